@@ -1,0 +1,1 @@
+"""A self-hosted pre-sales chatbot for online shops."""

@@ -1,0 +1,1 @@
+"""The one turn pipeline that every way in uses."""

@@ -1,0 +1,1 @@
+"""What the shop sells and promises: products, FAQ entries, importers and search."""

@@ -1,0 +1,1 @@
+"""The shop's own settings, which the operator edits in the admin."""

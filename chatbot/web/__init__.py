@@ -1,0 +1,1 @@
+"""The way in for customers: the chat page and its socket."""

@@ -1,0 +1,1 @@
+"""The context engine in pure Python: no Django, I/O, clock or settings."""

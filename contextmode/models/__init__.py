@@ -1,0 +1,3 @@
+from contextmode.models.revisions import Revision
+
+__all__ = ["Revision"]

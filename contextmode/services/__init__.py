@@ -1,0 +1,1 @@
+"""The writes and reads that a host project calls."""
