@@ -1,0 +1,69 @@
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot.web.markup import MAX_NESTING, render_markdown
+
+
+def elements(html):
+    found = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
+    parser.feed(html)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("**价格：**很好", "<strong>价格：</strong>很好"),
+        ("现价**¥199**起，**“包邮”**到家", "现价<strong>¥199</strong>起，<strong>“包邮”</strong>"),
+        ("**bold *and* more**", "<strong>bold <em>and</em> more</strong>"),
+        ("2 ** 3 and 4 ** 5", "2 ** 3 and 4 ** 5"),
+        ("`**code：**x`", "<code>**code：**x</code>"),
+        ("one\ntwo", "one<br>\ntwo"),
+        ("3. three", '<ol start="3">'),
+        ("| a |\n|--:|\n| 1 |", "<td>1</td>"),
+        ("<b>raw</b>", "&lt;b&gt;raw&lt;/b&gt;"),
+        ("![a <phone>](https://shop.example/a.png)", "<p>a &lt;phone&gt;</p>"),
+    ],
+)
+def test_markdown_is_rendered(text, html):
+    assert html in render_markdown(text)
+
+
+@pytest.mark.parametrize("url", ["https://shop.example/a", "mailto:help@shop.example"])
+def test_link_opens_apart_from_the_chat(url):
+    assert elements(render_markdown(f"[here]({url})"))[1] == (
+        "a",
+        {"href": url, "target": "_blank", "rel": "noopener noreferrer nofollow"},
+    )
+
+
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", "java&#115;cript:x", "data:text/html,x", "//a.example", "/admin"]
+)
+def test_other_addresses_stay_text(url):
+    assert elements(render_markdown(f"[here]({url})")) == [("p", {})]
+
+
+@pytest.mark.parametrize(
+    "text", ["> " * 500 + "deep", "- " * 11 + "deep", "**" * 99 + "deep" + "**" * 99]
+)
+def test_deep_nesting_is_flattened_and_keeps_its_words(text):
+    html = render_markdown(text)
+    assert "deep" in html
+    assert len(elements(html)) <= MAX_NESTING
+
+
+PIECES = ["<script>", "<img src=x onerror=y>", "![", "[", "](", ")", "javascript:", "https://a.b"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, *'*`"<>|-\n 价'])).map("".join))
+def test_nothing_can_run_or_load(text):
+    for tag, attributes in elements(render_markdown(text)):
+        assert tag not in {"script", "img"}
+        assert set(attributes) <= {"href", "rel", "target", "start"}
+        assert attributes.get("href", "https://").startswith("https://")
