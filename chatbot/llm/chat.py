@@ -1,0 +1,126 @@
+"""Chat completions, under hard time limits."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from django.conf import settings
+
+from chatbot.llm import wire
+from chatbot.llm.chunks import Chunk, read_chunk
+from chatbot.llm.dialect import Adaptation, Request, adapt_to, dialect_of
+from chatbot.llm.errors import ModelError
+from chatbot.llm.loops import run_blocking
+from chatbot.llm.reasoning import ReasoningFilter
+from chatbot.llm.results import Completion, Restart
+
+MAX_REPLY_CHARACTERS = 100_000
+# How long a finished reply waits for its token counts.
+USAGE_WAIT = 1.0
+# Holding replies back ends after this many without reasoning, so that a customer who gets the
+# model to write `</think>` does not turn streaming off for good.
+UNTAGGED_MEMORY = 10
+_FAILED_ENDINGS = {
+    "": "cut",
+    "abort": "cut",
+    "error": "server",
+    "insufficient_system_resource": "server",
+    "content_filter": "filtered",
+    "sensitive": "filtered",
+}
+
+
+async def stream(request: Request) -> AsyncGenerator[str | Restart | Completion, None]:
+    """The visible text in pieces, then one `Completion`. Closing it closes the connection."""
+    dialect = dialect_of(request["model"])
+    reply = ReasoningFilter(expect_untagged=dialect.untagged_reasoning > 0)
+    size, usage, ending = 0, None, ""
+    async with aclosing(_chunks_with_retries(request)) as chunks:
+        async for chunk in chunks:
+            usage, ending = chunk.usage or usage, chunk.finish_reason or ending
+            if (size := size + len(chunk.text)) > MAX_REPLY_CHARACTERS:
+                raise ModelError("oversized")
+            events = reply.feed(chunk.text)
+            if reply.met_untagged:
+                dialect.untagged_reasoning = UNTAGGED_MEMORY
+            for event in events:
+                yield event
+    if ending in _FAILED_ENDINGS:
+        raise ModelError(_FAILED_ENDINGS[ending])
+    truncated = ending == "length"
+    if dialect.untagged_reasoning and not reply.met_untagged:
+        dialect.untagged_reasoning -= 1
+    if truncated and (reply.holding or not reply.text):
+        raise ModelError("reasoning")
+    for event in reply.finish():
+        yield event
+    if not reply.text:
+        raise ModelError("empty")
+    yield Completion(reply.text, usage, truncated)
+
+
+def complete(request: Request) -> Completion:
+    """The whole reply. It blocks, so it is for worker threads and tasks."""
+    return run_blocking(_completion(request))
+
+
+async def _completion(request: Request) -> Completion:
+    return [event async for event in stream(request) if isinstance(event, Completion)][0]
+
+
+async def _chunks_with_retries(request: Request) -> AsyncGenerator[Chunk, None]:
+    await wire.load_client()
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + settings.CHATBOT_MODEL_DEADLINE
+    tried: list[Adaptation] = []
+    begun = retried = False
+    while True:
+        try:
+            async with aclosing(_chunks(request, deadline)) as chunks:
+                async for chunk in chunks:
+                    begun = True
+                    yield chunk
+            break
+        except ModelError as error:
+            if begun:
+                raise
+            if adaptation := adapt_to(error, request):
+                tried.append(adaptation)
+            elif error.kind in wire.PASSING_FAULTS and not retried:
+                retried = True
+                await asyncio.sleep(wire.RETRY_PAUSE)
+            else:
+                raise
+    # Only what worked is remembered.
+    known = dialect_of(request["model"]).adaptations
+    known += [adaptation for adaptation in tried if begun and adaptation not in known]
+
+
+async def _chunks(request: Request, deadline: float) -> AsyncGenerator[Chunk, None]:
+    """The chunks that say something. Keep-alives and empty ones do not count as signs of life."""
+    clock = asyncio.get_running_loop().time
+    # A reply that is not streamed is silent until it is whole.
+    patience = settings.CHATBOT_MODEL_TIMEOUT if request.get("stream") else float("inf")
+    due, finished = min(deadline, clock() + patience), False
+    async with aclosing(wire.objects("/chat/completions", request)) as answer:
+        while True:
+            try:
+                async with asyncio.timeout_at(due):
+                    data = await anext(answer, None)
+                # The timeout fires only on a wait, and a flood of chunks never waits.
+                if clock() > deadline:
+                    raise TimeoutError
+            except (TimeoutError, ModelError) as error:
+                if finished:
+                    return
+                if isinstance(error, ModelError):
+                    raise
+                raise ModelError("deadline" if clock() >= deadline else "timeout") from None
+            if data is None:
+                return
+            if not any(chunk := read_chunk(data)):
+                continue
+            yield chunk
+            if not finished and (chunk.text or chunk.reasoning or chunk.finish_reason):
+                finished = bool(chunk.finish_reason)
+                due = min(deadline, clock() + (USAGE_WAIT if finished else patience))

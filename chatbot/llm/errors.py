@@ -1,0 +1,99 @@
+"""Every way in which an endpoint fails, with its cause in plain words."""
+
+import re
+
+from django.utils.translation import gettext_lazy as _
+
+MESSAGES = {
+    "settings": _(
+        "The model endpoint is not set up. Set OPENAI_BASE_URL to an http:// or https:// address, "
+        "or set OPENAI_API_KEY alone to use OpenAI. A key holds only ASCII characters."
+    ),
+    "unreachable": _(
+        "The model endpoint cannot be reached. Check OPENAI_BASE_URL, and that the server runs."
+    ),
+    "certificate": _(
+        "No secure connection to the model endpoint could be made. Check its certificate, or use "
+        "http:// in OPENAI_BASE_URL if it has none."
+    ),
+    "auth": _("The model endpoint refused the key. Check OPENAI_API_KEY and what it may use."),
+    "quota": _("The account at the model endpoint has no credit or quota left."),
+    "rate_limit": _("The model endpoint is limiting requests. Raise the account's rate limit."),
+    "model": _("The endpoint has no model of that name. Check the name, or install the model."),
+    "not_found": _("Nothing answers at that path. OPENAI_BASE_URL usually ends in /v1."),
+    "too_long": _(
+        "The prompt is longer than the model's context. Lower the profile's token budget, or give "
+        "the model a longer context."
+    ),
+    "roles": _(
+        "The model's chat template refuses the messages' roles. Use a model that takes a system "
+        "message."
+    ),
+    "rejected": _(
+        "The model endpoint rejected the request. Check CHATBOT_MODEL_EXTRA_BODY, and that the "
+        "model suits the job."
+    ),
+    "server": _("The model endpoint reported a failure of its own. See its log or status page."),
+    "timeout": _(
+        "The model sent nothing for too long. If it is only slow, raise CHATBOT_MODEL_TIMEOUT."
+    ),
+    "deadline": _(
+        "The model did not finish in time. If it is only slow, raise CHATBOT_MODEL_DEADLINE."
+    ),
+    "cut": _("The model's reply broke off before its end. Check any proxy in front of the model."),
+    "html": _(
+        "The endpoint sent a web page instead of a reply. OPENAI_BASE_URL must be the address of "
+        "the API, which usually ends in /v1."
+    ),
+    "malformed": _("The endpoint's answer is not in the OpenAI format. Check OPENAI_BASE_URL."),
+    "oversized": _("The endpoint sent far more than was asked for."),
+    "filtered": _("The endpoint's content filter withheld the reply."),
+    "empty": _("The model's reply was empty."),
+    "reasoning": _(
+        "The model spent all its tokens before it began to reply. Turn its reasoning off with "
+        "CHATBOT_MODEL_EXTRA_BODY, or use another model."
+    ),
+}
+
+# Endpoints disagree on the status for these, but agree on the words.
+_CAUSES = {
+    "too_long": r"context[ _](?:length|size|window)|(?:prompt|input) is too long|input length",
+    "roles": r"must alternate|system (?:message|role)|successive user|alternating",
+    "quota": r"insufficient[ _](?:quota|balance|credit)|arrearage|余额不足",
+    "auth": r"(?:invalid|incorrect)[ _]api[ _]key|api key not valid",
+    "filtered": r"content[ _]filter|data_inspection_failed|content exists risk",
+    "model": r"model_not_found|(?:unknown|invalid) model|model.{0,120}not (?:found|exist)",
+}
+_STATUSES = {
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    404: "not_found",
+    405: "not_found",
+    413: "too_long",
+    429: "rate_limit",
+}
+
+
+class ModelError(Exception):
+    """A failure of the endpoint. `kind` is a key of `MESSAGES`.
+
+    `detail` is what the endpoint said. It may echo the prompt or the key, so it is no part of the
+    message and must not be logged.
+    """
+
+    def __init__(self, kind: str, status: int | None = None, detail: str = "") -> None:
+        super().__init__(kind, status)
+        self.kind, self.status, self.detail = kind, status, detail
+
+    def __str__(self) -> str:
+        message = str(MESSAGES[self.kind])
+        return f"{message} (HTTP {self.status})" if self.status else message
+
+
+def refusal(status: int | None, body: str) -> ModelError:
+    """The error for an HTTP status or, with none, for an error sent in place of a reply."""
+    detail = body[:2000]
+    by_status = _STATUSES.get(status or 0, "rejected" if status and status < 500 else "server")
+    by_words = (kind for kind, words in _CAUSES.items() if re.search(words, detail, re.IGNORECASE))
+    return ModelError(next(by_words, by_status), status, detail)

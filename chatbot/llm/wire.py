@@ -1,0 +1,62 @@
+"""Reads an answer as JSON objects, whether it is a stream of events or one body."""
+
+import asyncio
+import importlib
+import json
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from types import ModuleType
+from typing import Any
+
+from chatbot.llm.errors import ModelError, refusal
+
+MAX_ANSWER_BYTES = 32 * 2**20
+RETRY_PAUSE = 0.25
+PASSING_FAULTS = {"rate_limit", "server", "unreachable"}
+
+_connection: ModuleType | None = None
+
+
+async def load_client() -> ModuleType:
+    """Importing `openai` takes a second, which neither every command nor the loop should pay."""
+    global _connection
+    if _connection is None:
+        _connection = await asyncio.to_thread(importlib.import_module, "chatbot.llm.connection")
+    return _connection
+
+
+async def objects(path: str, body: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+    """Goes by what arrives, since endpoints ignore `stream` and mislabel their content."""
+    size, streamed, line, other_lines = 0, False, bytearray(), bytearray()
+    async with aclosing((await load_client()).post(path, body)) as answer:
+        async for data in answer:
+            if (size := size + len(data)) > MAX_ANSWER_BYTES:
+                raise ModelError("oversized")
+            for part in data.splitlines(keepends=True):
+                line += part
+                if not part.endswith((b"\n", b"\r")):
+                    continue
+                if line.startswith(b"data:"):
+                    streamed = True
+                    if (event := line[5:].strip()) and event != b"[DONE]":
+                        yield _parse(event)
+                elif not line.startswith(b":"):
+                    other_lines += line
+                line.clear()
+    if line.startswith(b"data:") and line.endswith(b"}"):
+        yield _parse(line[5:])
+    elif not streamed:
+        yield _parse(other_lines + line)
+
+
+def _parse(data: bytearray) -> dict[str, Any]:
+    try:
+        parsed = json.loads(data)
+    except (ValueError, RecursionError):
+        kinds = {b"<": "html", b"": "cut"}
+        raise ModelError(kinds.get(bytes(data.strip()[:1]), "malformed")) from None
+    if not isinstance(parsed, dict):
+        raise ModelError("malformed")
+    if parsed.get("error") or parsed.get("object") == "error":
+        raise refusal(None, json.dumps(parsed, ensure_ascii=False))
+    return parsed
