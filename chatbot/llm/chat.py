@@ -65,7 +65,8 @@ def complete(request: Request) -> Completion:
 
 
 async def _completion(request: Request) -> Completion:
-    return [event async for event in stream(request) if isinstance(event, Completion)][0]
+    [completion] = [event async for event in stream(request) if isinstance(event, Completion)]
+    return completion
 
 
 async def _chunks_with_retries(request: Request) -> AsyncGenerator[Chunk, None]:

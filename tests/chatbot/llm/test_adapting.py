@@ -1,0 +1,76 @@
+import pytest
+
+from chatbot import llm
+from tests.support.model_server import Status
+from tests.support.questions import events, question
+
+SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
+
+
+def refusing(word, message):
+    return lambda request: Status(400, message) if word in repr(request) else "Fine"
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("'max_tokens'", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+        ("stream_options", "Unrecognized request argument: stream_options"),
+        ("stream_options", "Bad request"),
+        ("json_schema", "This response_format type is unavailable now"),
+        ("response_format", "response_format is not supported"),
+    ],
+)
+async def test_a_refused_field_is_adapted_in_place_and_remembered(model_server, word, message):
+    model_server.reply(refusing(word, message))
+    request = question(json_schema=SCHEMA)
+
+    assert (await events(request))[-1].text == "Fine"
+    assert request == model_server.requests[-1] == question(json_schema=SCHEMA)
+    assert request.get("max_tokens", request.get("max_completion_tokens")) == 50
+
+
+async def test_the_schema_moves_to_the_prompt_when_it_cannot_be_a_field(model_server):
+    model_server.reply(refusing("json_schema", "json_schema is not supported"))
+    request = question(json_schema=SCHEMA)
+    await events(request)
+
+    assert request["response_format"] == {"type": "json_object"}
+    assert '"city"' in request["messages"][0]["content"]
+    assert request["messages"][-1] == {"role": "user", "content": "Hello"}
+
+
+async def test_an_adaptation_that_did_not_help_is_not_remembered(model_server):
+    model_server.reply(Status(400))
+    with pytest.raises(llm.ModelError):
+        await events()
+
+    assert "stream_options" in question()
+
+
+async def test_each_model_has_its_own_adaptations(model_server):
+    model_server.reply(refusing("'max_tokens'", "Use max_completion_tokens"))
+    await events()
+
+    assert "max_tokens" in llm.chat_request("helper", [], 5, stream=False)
+
+
+async def test_roles_are_made_to_alternate_for_a_strict_template(model_server):
+    model_server.reply(Status(500, "Conversation roles must alternate"), "Fine")
+    turns = [("system", "A"), ("assistant", "B"), ("user", "C"), ("system", "D"), ("user", "E")]
+    messages = [{"role": role, "content": content} for role, content in turns]
+    await events(llm.chat_request("chat", messages, 50, stream=True))
+
+    assert [tuple(message.values()) for message in model_server.requests[-1]["messages"]] == [
+        ("system", "A\n\nD"),
+        ("user", "…"),
+        ("assistant", "B"),
+        ("user", "C\n\nE"),
+    ]
+
+
+async def test_the_extra_body_is_sent(model_server, settings):
+    settings.CHATBOT_MODEL_EXTRA_BODY = {"enable_thinking": False}
+    await events()
+
+    assert model_server.requests[0]["enable_thinking"] is False

@@ -1,0 +1,82 @@
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.support.model_server import Reply, Status
+
+
+def prompt(request):
+    return "".join(message["content"] for message in request["messages"])
+
+
+def failed_output(capsys):
+    with pytest.raises(CommandError, match="not ready"):
+        call_command("check_model")
+    return capsys.readouterr().out
+
+
+def test_every_configured_model_is_tried(model_server, settings, capsys):
+    settings.CHATBOT_EMBEDDING_MODEL, settings.CHATBOT_VISION_MODEL = "embed", "eyes"
+    model_server.reply('{"city": "Paris"}', model="helper")
+    model_server.reply("Green.", model="eyes")
+    call_command("check_model")
+
+    assert "Failed" not in capsys.readouterr().out
+    assert {request["model"] for request in model_server.requests} == {
+        "chat",
+        "helper",
+        "embed",
+        "eyes",
+    }
+    [message] = model_server.requests_to("eyes")[0]["messages"]
+    assert message["content"][1]["image_url"]["url"].startswith("data:image/png")
+
+
+def test_having_no_model_is_explained():
+    with pytest.raises(CommandError, match="set CHATBOT_MODEL"):
+        call_command("check_model")
+
+
+def test_a_refused_key_is_named_but_not_shown(model_server, settings, capsys):
+    settings.OPENAI_API_KEY = "sk-secret"
+    model_server.reply(Status(401, "Who is sk-secret?"))
+    output = failed_output(capsys)
+
+    assert "Check OPENAI_API_KEY" in output
+    assert "Who is ***?" in output
+
+
+def test_silent_truncation_is_found(model_server, capsys):
+    model_server.reply(lambda request: Reply("OK", usage=(min(len(prompt(request)) // 3, 2048), 1)))
+
+    assert "silently cut" in failed_output(capsys)
+
+
+def test_a_low_estimate_is_warned_of(model_server, capsys):
+    model_server.reply(lambda request: Reply("OK", usage=(len(prompt(request)), 1)))
+    call_command("check_model")
+
+    assert "[Warning] Token counts: The model counts" in capsys.readouterr().out
+
+
+def test_without_usage_the_long_prompt_is_judged_by_recall(model_server, capsys):
+    model_server.reply(Reply("No idea", usage=None))
+    call_command("check_model")
+
+    assert "did not recall" in capsys.readouterr().out
+
+
+def test_facts_last_fails_where_a_second_system_message_is_refused(model_server, settings, capsys):
+    def strict(request):
+        late = any(message["role"] == "system" for message in request["messages"][1:])
+        return Status(400, "System message must be at the beginning.") if late else "OK"
+
+    settings.CHATBOT_FACTS_LAST = True
+    model_server.reply(strict)
+
+    assert "leave CHATBOT_FACTS_LAST off" in failed_output(capsys)
+
+
+def test_a_vision_model_that_cannot_see_fails(model_server, settings, capsys):
+    settings.CHATBOT_VISION_MODEL = "chat"
+
+    assert "did not name the colour" in failed_output(capsys)

@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot import llm
+from chatbot.llm.chat import UNTAGGED_MEMORY
+from chatbot.llm.reasoning import ReasoningFilter
+from tests.support.model_server import Reply
+from tests.support.questions import events
+
+UNTAGGED = ["Let me see.", "</th", "ink>\n\n", "Yes"]
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        [{"reasoning_content": "Hmm"}],
+        [{"reasoning": "Hmm", "content": None}],
+        [{"content": [{"type": "thinking", "thinking": "Hmm"}]}],
+        ["\n<thi", "nk>Hmm</", "think", ">\n\n"],
+    ],
+)
+async def test_reasoning_is_never_shown(model_server, reasoning):
+    model_server.reply([*reasoning, "Yes"])
+
+    assert (await events())[:-1] == ["Yes"]
+
+
+async def test_reasoning_is_a_sign_of_life(model_server, settings):
+    await events()
+    settings.CHATBOT_MODEL_TIMEOUT = 0.6
+    model_server.reply(Reply([{"reasoning": "Hmm"}] * 16 + ["Yes"], pause=0.05))
+
+    assert (await events())[-1].text == "Yes"
+
+
+async def test_untagged_reasoning_restarts_once_and_is_hidden_after_that(model_server):
+    model_server.reply(UNTAGGED)
+    *first, completion = await events()
+
+    assert first == ["Let me see.", llm.Restart(), "Yes"]
+    assert completion.text == "Yes"
+    assert (await events())[:-1] == ["Yes"]
+
+
+async def test_streaming_returns_when_the_model_turns_out_not_to_reason(model_server):
+    model_server.reply(UNTAGGED, ["A", "B"])
+    await events()
+
+    for _ in range(UNTAGGED_MEMORY):
+        assert (await events())[:-1] == ["AB"]
+    assert (await events())[:-1] == ["A", "B"]
+
+
+@pytest.mark.parametrize("chunks", [["<think>On and on"], ["On and on"]])
+async def test_reasoning_that_uses_every_token_is_no_reply(model_server, chunks):
+    model_server.reply(UNTAGGED, Reply(chunks, finish_reason="length"))
+    await events()
+
+    with pytest.raises(llm.ModelError, match="spent all its tokens"):
+        await events()
+
+
+@given(
+    st.lists(st.sampled_from(["<think>", "</think>", "<", "a", " ", "<th"])).map("".join),
+    st.integers(1, 9),
+    st.booleans(),
+)
+def test_what_is_shown_is_the_same_for_every_chunking(text, size, expect_untagged):
+    whole, split = (ReasoningFilter(expect_untagged=expect_untagged) for _ in range(2))
+    whole.feed(text)
+    whole.finish()
+    seen = [event for at in range(0, len(text), size) for event in split.feed(text[at : at + size])]
+    shown = ""
+    for event in seen + split.finish():
+        shown = shown + event if isinstance(event, str) else ""
+
+    assert shown == split.text == whole.text
