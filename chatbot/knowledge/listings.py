@@ -70,9 +70,33 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """What a message asks of the products, in the words of their listings."""
+
+    price: bool = False
+    stock: bool = False
+    # Keys of `Listing.specifications`.
+    specifications: tuple[str, ...] = ()
+    # Keys of `VariantListing.options`: "Colour", for "which colours?" and for "in blue?" alike.
+    option_names: tuple[str, ...] = ()
+    # The values that the customer named and that some variant has, by option name.
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Colours and sizes that the customer named and that no variant has, as typed.
+    missing_options: tuple[str, ...] = ()
+    # It asks about a feature for which there is no specification or option.
+    unlisted: bool = False
+
+
+@dataclass(frozen=True)
 class Knowledge:
     products: tuple[Listing, ...] = ()
     purpose: Purpose = Purpose.BACKGROUND
     # The catalogue's name of the one product under discussion after this message.
     focus: str | None = None
     policies: tuple[Policy, ...] = ()
+    asked: Asked = Asked()
+    # The customer's words for a product that the shop does not sell. Any products are
+    # alternatives to it.
+    not_sold: str = ""
+    # Nothing fits the budget, so the products are those that come closest.
+    outside_budget: bool = False
