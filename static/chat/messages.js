@@ -1,0 +1,84 @@
+// One message as elements, from the parts in templates/chat/messages.html.
+
+import { imageUrl } from "./images.js";
+
+const WORTH_RETRYING = ["busy", "rate_limited"];
+
+export function messageElement({ source, text, html, image, stopped, cards, sources }) {
+  const message = part(source) ?? part("system");
+  const bubble = message.querySelector(".bubble");
+  // The server has sanitised `html`. Nothing else on the page is ever parsed as markup.
+  if (source === "bot") bubble.innerHTML = html ?? "";
+  else bubble.textContent = text;
+
+  if (image) bubble.before(photoElement(image));
+  if (stopped) message.append(part("stopped"));
+  if (cards?.length) message.appendChild(part("cards")).append(...cards.map(cardElement));
+  message.append(...(sources ?? []).map(sourceElement));
+  return message;
+}
+
+export function outgoingElement(entry, { onRetry, onEdit }) {
+  const message = messageElement({ source: "customer", text: entry.text, image: entry.image });
+  if (entry.refusal) {
+    const note = message.appendChild(part("refused"));
+    const [retry, edit] = note.querySelectorAll("button");
+    note.querySelector(".reason").textContent = entry.refusal.detail;
+    retry.hidden = !WORTH_RETRYING.includes(entry.refusal.code);
+    retry.addEventListener("click", () => onRetry(entry));
+    edit.addEventListener("click", () => onEdit(entry));
+  } else if (!entry.accepted) {
+    message.append(part("sending"));
+  }
+  return message;
+}
+
+export function timeElement(date) {
+  const today = date.toDateString() === new Date().toDateString();
+  const style = { dateStyle: today ? undefined : "medium", timeStyle: "short" };
+  return Object.assign(document.createElement("time"), {
+    dateTime: date.toISOString(),
+    textContent: date.toLocaleString(document.documentElement.lang, style),
+  });
+}
+
+function photoElement(id) {
+  const photo = part("photo");
+  imageUrl(id).then(
+    (url) => (photo.href = photo.firstElementChild.src = url),
+    // The picture's alternative text stands in for it.
+    (error) => console.warn(error),
+  );
+  return photo;
+}
+
+function cardElement({ title, price, regular_price, from, in_stock, url, image_url }) {
+  const card = part("card");
+  const find = (selector) => card.querySelector(selector);
+  if (/^https?:\/\//i.test(url)) card.href = url;
+
+  const picture = find("img");
+  picture.addEventListener("error", () => picture.remove());
+  if (image_url) picture.src = image_url;
+  else picture.remove();
+
+  find(".product-title").textContent = title;
+  find(".price").textContent = price && from ? find(".price").dataset.from.replace("{price}", () => price) : price;
+  find(".regular-price s").textContent = regular_price;
+  find(".regular-price").hidden = !regular_price;
+  find(".in-stock").hidden = in_stock !== true;
+  find(".sold-out").hidden = in_stock !== false;
+  return card;
+}
+
+function sourceElement({ title, answer }) {
+  const source = part("source");
+  source.querySelector(".source-title").textContent = title;
+  source.querySelector("p").textContent = answer;
+  return source;
+}
+
+function part(name) {
+  const template = document.getElementById(`${name}-template`);
+  return template && document.importNode(template.content.firstElementChild, true);
+}

@@ -1,0 +1,76 @@
+"""The chat page as a customer uses it."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+
+from playwright.async_api import expect
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+class ChatPage:
+    def __init__(self, page):
+        self.page = page
+        self.field = page.locator("#text")
+        self.send_button = page.locator("#send")
+        self.stop_button = page.locator("#stop")
+        self.new_chat_button = page.locator("#new-chat")
+        self.problem = page.locator("#problem")
+        self.reconnecting = page.locator("#reconnecting")
+        self.draft = page.locator("#draft")
+        self.outgoing = page.locator("#outbox .message")
+        self.bubbles = page.locator("#messages .bubble, #outbox .bubble")
+        self.replies = page.locator("#messages .from-bot")
+
+    async def say(self, text):
+        await self.field.fill(text)
+        await self.field.press("Enter")
+
+    async def ask(self, text):
+        """Send a message, wait for its reply, and give the reply's words."""
+        before = await self.replies.count()
+        await self.say(text)
+        await expect(self.replies).to_have_count(before + 1)
+        return await self.replies.last.locator(".bubble").inner_text()
+
+    async def shows(self, *texts):
+        """Wait until the chat is at rest, holding exactly these messages."""
+        await expect(self.bubbles).to_have_text(list(texts))
+        await expect(self.outgoing).to_have_count(0)
+        await expect(self.draft).to_be_hidden()
+
+
+class ScriptedSocket:
+    """Stands in for the server's end of the socket, for frames that are hard to bring about."""
+
+    def __init__(self):
+        self._received = asyncio.Queue()
+        self._route = None
+        self._seq = 0
+
+    async def serve(self, context):
+        await context.route_web_socket("**/ws/chat", self._connected)
+
+    async def next_frame(self):
+        return await asyncio.wait_for(self._received.get(), 15)
+
+    async def greet(self):
+        hello = await self.next_frame()
+        self.sync()
+        return hello
+
+    def send(self, **frame):
+        self._route.send(json.dumps(frame))
+
+    def sync(self, *messages, answering=False, reset=False):
+        filled = [self._filled(message) for message in messages]
+        self.send(type="sync", conversation="c", reset=reset, messages=filled, answering=answering)
+
+    def _filled(self, message):
+        self._seq += 1
+        return {"seq": self._seq, "source": "bot", "at": datetime.now(UTC).isoformat(), **message}
+
+    def _connected(self, route):
+        self._route = route
+        route.on_message(lambda frame: self._received.put_nowait(json.loads(frame)))

@@ -1,0 +1,97 @@
+"""The real `manage.py serve` in a process of its own, on a free port.
+
+with Server(tmp_path, "--demo", environment=model_server.environment) as server:
+    key = server.run("create_api_key", "tests").strip()
+    server.kill()     # as a crash would
+    server.start()    # on the same port, with the same data
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from http.client import HTTPConnection
+from pathlib import Path
+
+MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
+STARTUP_SECONDS = 90
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    def __init__(self, folder, *arguments, environment=None):
+        self.data_dir = Path(folder) / "data"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.socket_url = f"ws://127.0.0.1:{self.port}/ws/chat"
+        self.environment = {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "chatbot.config.settings",
+            "CHATBOT_DATA_DIR": str(self.data_dir),
+            "CHATBOT_RATE_LIMITS": "off",
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+            **(environment or {}),
+        }
+        self.process = None
+        self._arguments = arguments
+        self._log = Path(folder) / f"server-{self.port}.log"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    @property
+    def output(self):
+        """All that the server has printed and logged, over every start."""
+        return self._log.read_text("utf-8")
+
+    def run(self, *arguments):
+        """Run a command on this server's data, whether it is up or not, and give its output."""
+        done = subprocess.run(
+            _command(*arguments), env=self.environment, capture_output=True, encoding="utf-8"
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def start(self):
+        with self._log.open("ab") as log:
+            self.process = subprocess.Popen(
+                _command("serve", "--port", self.port, *self._arguments),
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        deadline = time.monotonic() + STARTUP_SECONDS
+        while not self._healthy():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise RuntimeError(f"The server did not start:\n{self.output}")
+            time.sleep(0.1)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def _healthy(self):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=10)
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+        except OSError:
+            return False
+        finally:
+            connection.close()
+
+
+def _command(*arguments):
+    return [sys.executable, str(MANAGE), *map(str, arguments)]
