@@ -28,8 +28,9 @@ export class Composer {
       event.preventDefault();
       this.#submit();
     });
-    this.#stop.addEventListener("click", () => {
-      onStop();
+    this.#stop.addEventListener("click", (event) => {
+      // Stop takes Send's place, so it would catch the second half of a double click.
+      if (event.detail <= 1) onStop();
       this.focus();
     });
     // Keeps the focus in the field, and so a phone's keyboard open.

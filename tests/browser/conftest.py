@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
@@ -20,7 +19,7 @@ expect.set_options(timeout=20_000)
 async def browser():
     async with async_playwright() as playwright:
         installed = next(filter(None, map(shutil.which, BROWSERS)), None)
-        if not installed and not Path(playwright.chromium.executable_path).exists():
+        if not installed and not shutil.which(playwright.chromium.executable_path):
             pytest.skip(
                 "No browser: install Chromium, or run `.venv/bin/playwright install chromium`."
             )
