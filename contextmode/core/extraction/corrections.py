@@ -1,0 +1,56 @@
+"""A correction that names no slot ("打错了，是88120054") belongs to a value given earlier."""
+
+from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
+
+from contextmode.core.extraction import stance
+from contextmode.core.extraction.matching import Claim, Matcher, Search
+from contextmode.core.extraction.message import Candidate, Message
+
+# From this likeness on, a long value is taken for an earlier one retyped.
+RETYPED = 0.7
+MAX_CANDIDATES = 10
+
+
+def corrections(
+    message: Message,
+    standing: Mapping[str, str],
+    matchers: Sequence[Matcher],
+    candidates: Callable[[Search], list[Candidate]],
+) -> list[Claim]:
+    """Claims for the slot whose value the message retypes, or else for the slot given last.
+
+    The rules that would read an answer to a question about the slot read its correction too.
+    """
+    if not standing or not stance.is_correction(message):
+        return []
+    latest = list(standing)[-1]
+    scored = []
+    for matcher in matchers:
+        old = standing.get(matcher.rule.slot)
+        if not old or not matcher.rule.asked:
+            continue
+        for candidate in candidates(matcher.search)[:MAX_CANDIDATES]:
+            likeness = _likeness(old, candidate.value)
+            fits = likeness >= RETYPED or (
+                matcher.rule.slot == latest
+                and _same_shape(old, candidate.value)
+                and stance.stands_alone(message, candidate)
+            )
+            if fits and matcher.takes_as_answer(message, candidate):
+                scored.append((likeness, Claim(matcher.rule, candidate, corrects=True)))
+    if not scored:
+        return []
+    _, best = max(scored, key=lambda pair: pair[0])
+    return [claim for _, claim in scored if claim.rule.slot == best.rule.slot]
+
+
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, old[:40], new[:40]).ratio() if len(new) >= 5 else 0
+
+
+def _same_shape(old: str, new: str) -> bool:
+    if old[-1].isdigit() and new[-1].isdigit():
+        return abs(len(old) - len(new)) <= 2 or "-" in old
+    # Any word can look like a name, so a new one must share something with the old.
+    return old[0].lower() == new[0].lower() or bool(set(old.split()) & set(new.split()))

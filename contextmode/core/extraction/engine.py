@@ -1,0 +1,102 @@
+"""Runs a set of rules over a customer's message, and settles their conflicts."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+
+from contextmode.core.extraction.corrections import corrections
+from contextmode.core.extraction.cues import question_in
+from contextmode.core.extraction.findings import Conflict, Extraction, Finding, Situation
+from contextmode.core.extraction.matching import Claim, Matcher, Search
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.rules import Rule
+from contextmode.core.slots import Slot
+
+MAX_TEXT_LENGTH = 20_000
+MAX_VALUE_LENGTH = 200
+MAX_CLAIMS_PER_RULE = 20
+MAX_FINDINGS = 50
+
+
+class RuleSet:
+    """Compiled once and never changed, so threads can share it. Raises `InvalidPattern`.
+
+    A rule whose slot is not among `slots` is left out.
+    """
+
+    def __init__(self, slots: Iterable[Slot], rules: Iterable[Rule]) -> None:
+        self.slots: Mapping[str, Slot] = MappingProxyType({slot.name: slot for slot in slots})
+        self.rules = tuple(rule for rule in rules if rule.slot in self.slots)
+        self._matchers = tuple(map(Matcher, self.rules))
+
+    def extract(self, text: str, situation: Situation) -> Extraction:
+        message = Message(text[:MAX_TEXT_LENGTH])
+        winners, conflicts = _settle(self._claims(message, situation))
+        winners.sort(key=lambda claim: claim.candidate.start)
+        return Extraction(
+            tuple(_finding(message, claim) for claim in winners),
+            tuple(
+                Conflict(_finding(message, winner), _finding(message, loser))
+                for winner, loser in conflicts
+            ),
+        )
+
+    def _claims(self, message: Message, situation: Situation) -> list[Claim]:
+        found: dict[Search, list[Candidate]] = {}
+
+        def candidates(search: Search) -> list[Candidate]:
+            if search not in found:
+                found[search] = [
+                    candidate
+                    for candidate in search(message, situation)
+                    if len(candidate.value) <= MAX_VALUE_LENGTH
+                ]
+            return found[search]
+
+        question = question_in(situation.previous)
+        claims = corrections(message, situation.standing, self._matchers, candidates)
+        for matcher in self._matchers:
+            # The last value stands, so it is the early ones that a flood loses.
+            claims += list(matcher.claims(message, question, candidates))[-MAX_CLAIMS_PER_RULE:]
+        return claims
+
+
+def _settle(claims: list[Claim]) -> tuple[list[Claim], list[tuple[Claim, Claim]]]:
+    """The claims that keep their words, and each winner with a rival for another slot."""
+    winners: list[Claim] = []
+    conflicts: dict[tuple[int, str], tuple[Claim, Claim]] = {}
+    for claim in sorted(claims, key=_rank):
+        slot = claim.rule.slot
+        rival = next((winner for winner in winners if _overlap(winner, claim)), None)
+        if rival is None:
+            # Several things were asked for at once, and this one has its answer already.
+            answered = claim.asked_at is not None and any(w.rule.slot == slot for w in winners)
+            if not answered and len(winners) < MAX_FINDINGS:
+                winners.append(claim)
+        elif rival.rule.slot != slot:
+            conflicts.setdefault((rival.candidate.start, slot), (rival, claim))
+    return winners, list(conflicts.values())
+
+
+def _rank(claim: Claim) -> tuple[int, bool, bool, int, int]:
+    """By priority; then corrections, forms that speak for themselves, and the order of asking."""
+    candidate = claim.candidate
+    return (
+        -claim.rule.priority,
+        not claim.corrects,
+        candidate.bare,
+        claim.asked_at or 0,
+        candidate.start,
+    )
+
+
+def _overlap(one: Claim, other: Claim) -> bool:
+    return one.candidate.start < other.candidate.end and other.candidate.start < one.candidate.end
+
+
+def _finding(message: Message, claim: Claim) -> Finding:
+    rule, candidate = claim.rule, claim.candidate
+    start, end = message.typed_span(candidate.start, candidate.end)
+    text = message.typed[start:end]
+    return Finding(
+        rule.slot, candidate.value, text, start, end, candidate.fields, rule.key, rule.version
+    )

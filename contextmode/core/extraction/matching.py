@@ -1,0 +1,118 @@
+"""One rule, compiled: where it matches, and whether each match has the cues that it needs."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from contextmode.core.extraction import stance
+from contextmode.core.extraction.cues import Cues
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.patterns import compile_pattern
+from contextmode.core.extraction.recognisers import RECOGNISERS
+from contextmode.core.extraction.rules import Kind, Recogniser, Rule
+
+Search = Callable[[Message, Situation], Iterable[Candidate]]
+
+# A value shorter than this answers a question only if it stands alone: "2", but not "in 2 colours".
+SHORT_ANSWER = 7
+
+
+@dataclass(frozen=True)
+class Claim:
+    rule: Rule
+    candidate: Candidate
+    # Where the bot's question names the slot, if that is all that speaks for the claim.
+    asked_at: int | None = None
+    corrects: bool = False
+
+
+class Matcher:
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.search = _search_for(rule)
+        self._cues, self._forbidden = Cues(rule.cues), Cues(rule.forbidden)
+        self._asked, self._not_asked = Cues(rule.asked), Cues(rule.not_asked)
+
+    def claims(
+        self, message: Message, question: str, candidates: Callable[[Search], list[Candidate]]
+    ) -> Iterator[Claim]:
+        if self._not_asked.position(question) is not None:
+            return
+        asked_at = self._asked.position(question)
+        unconditional = not self._cues and not self._asked
+        cued = self._cues.position(message.lower) is not None
+        if not (unconditional or cued or asked_at is not None):
+            return
+        for candidate in candidates(self.search):
+            cue = self._cues.distance(message, candidate, self.rule.within) if cued else None
+            if cue is not None or (unconditional and not candidate.bare):
+                if self.allows(message, candidate, cue):
+                    yield Claim(self.rule, candidate)
+            elif asked_at is not None and self.takes_as_answer(message, candidate):
+                yield Claim(self.rule, candidate, asked_at)
+
+    def takes_as_answer(self, message: Message, candidate: Candidate) -> bool:
+        short = candidate.bare and len(candidate.value) < SHORT_ANSWER and candidate.value.isascii()
+        if short and candidate.value[0].isdigit() and not stance.stands_alone(message, candidate):
+            return False
+        return self.allows(message, candidate)
+
+    def allows(self, message: Message, candidate: Candidate, cue: float | None = None) -> bool:
+        forbidden = self._forbidden.distance(message, candidate, self.rule.within)
+        if forbidden is not None and (cue is None or forbidden <= cue):
+            return False
+        if self.rule.statements_only and not stance.is_statement(message, candidate):
+            return False
+        return not stance.is_rejected(message, candidate)
+
+
+def _search_for(rule: Rule) -> Search:
+    match Kind(rule.kind):
+        case Kind.PATTERN:
+            return _pattern_search(rule)
+        case Kind.KEYWORDS:
+            return _keyword_search(rule)
+        case Kind.CATALOGUE:
+            return _catalogue_names
+        case Kind.RECOGNISER:
+            return RECOGNISERS[Recogniser(rule.recogniser)]
+
+
+def _pattern_search(rule: Rule) -> Search:
+    pattern = compile_pattern(rule.pattern)
+
+    def search(message: Message, situation: Situation) -> Iterator[Candidate]:
+        for start, end in pattern.spans(message.text):
+            yield Candidate(message.text[start:end], start, end)
+
+    return search
+
+
+def _keyword_search(rule: Rule) -> Search:
+    values = {
+        Message(word).lower.strip(): value
+        for value, words in rule.keywords.items()
+        for word in words
+    }
+    values.pop("", None)
+    choices = map(_whole_word, sorted(values, key=len, reverse=True))
+    pattern = re.compile("|".join(choices) or "(?!)", re.ASCII)
+
+    def search(message: Message, situation: Situation) -> Iterator[Candidate]:
+        for match in pattern.finditer(message.lower):
+            yield Candidate(values[match[0]], *match.span())
+
+    return search
+
+
+def _whole_word(word: str) -> str:
+    # The first letter leads, ahead of its boundary, since `re` then skips quickly to each one.
+    first = word[0] + r"(?<!\w.)" if re.match(r"\w", word, re.ASCII) else re.escape(word[0])
+    return first + re.escape(word[1:]) + (r"\b" if re.match(r"\w", word[-1], re.ASCII) else "")
+
+
+def _catalogue_names(message: Message, situation: Situation) -> Iterator[Candidate]:
+    if catalogue := situation.surroundings.catalogue:
+        for mention in catalogue.mentions(message.text):
+            yield Candidate(mention.name, mention.start, mention.end)

@@ -1,0 +1,47 @@
+"""Whether the customer means a value, or rejects it, wonders about it or corrects it."""
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.message import Candidate, Message
+
+_DENIED_BEFORE = vocabulary.pattern("stance", "denied_before", r"{}\Z")
+_DENIED_AFTER = vocabulary.pattern("stance", "denied_after")
+_NEGATION = vocabulary.pattern("stance", "negation", r"{}\Z")
+_QUESTION = vocabulary.pattern("stance", "question")
+_POLITE = vocabulary.pattern("stance", "polite")
+_CONDITION = vocabulary.pattern("stance", "condition")
+_DOUBT = vocabulary.pattern("stance", "doubt")
+_CORRECTION = vocabulary.pattern("stance", "correction")
+_LEAD_IN = vocabulary.pattern("stance", "lead_in", r"(?:^|[,.!;:。、\n\d])(?:{}|[ #\"'(])*\Z")
+_LEAD_OUT = vocabulary.pattern("stance", "lead_out", r"(?:{}|[ \"')])*(?:$|[,.!?;。、~\n\d])")
+
+
+def is_rejected(message: Message, candidate: Candidate) -> bool:
+    """As B is in "use A, not B" and "B is wrong"."""
+    return bool(
+        message.before(_DENIED_BEFORE, candidate.start)
+        or message.after(_DENIED_AFTER, candidate.end)
+    )
+
+
+def is_statement(message: Message, candidate: Candidate) -> bool:
+    """Whether the value is affirmed: not negated, asked about, doubted or made conditional."""
+    start, end = message.clause(candidate.start, candidate.end)
+    clause = message.lower[start:end]
+    sentence_start, _ = message.sentence(candidate.start, candidate.end)
+    return not (
+        message.before(_NEGATION, candidate.start)
+        or _CONDITION.search(message.lower, sentence_start, end)
+        or _DOUBT.search(clause)
+        or (_QUESTION.search(clause) and not _POLITE.search(clause))
+    )
+
+
+def is_correction(message: Message) -> bool:
+    return _CORRECTION.search(message.lower) is not None
+
+
+def stands_alone(message: Message, candidate: Candidate) -> bool:
+    """Whether the value has only the small words of an answer around it: "just 2 please"."""
+    return bool(
+        message.before(_LEAD_IN, candidate.start) and message.after(_LEAD_OUT, candidate.end)
+    )
