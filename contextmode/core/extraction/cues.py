@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from contextmode.core.extraction import vocabulary
 from contextmode.core.extraction.message import REACH, Candidate, Message
-from contextmode.core.language import HAN, _cue_pattern
+from contextmode.core.language import HAN
 
 # The end of a long reply is where its question is.
 MAX_QUESTION_LENGTH = 600
@@ -22,8 +22,8 @@ _BREAK = re.compile(r"[,\n]")
 
 class Cues:
     def __init__(self, words: Iterable[str]) -> None:
-        self._words = tuple(words)
-        self._pattern = _cue_pattern(self._words)
+        self._words = {Message(word).lower.strip() for word in words} - {""}
+        self._pattern = any_of(self._words, ending="(?:s|es)?")
 
     def __bool__(self) -> bool:
         return bool(self._words)
@@ -56,6 +56,17 @@ class Cues:
                     gaps.append(_words(gap) + 0.25)
         nearest = min(gaps, default=None)
         return nearest if nearest is not None and nearest <= within + 0.25 else None
+
+
+def any_of(words: Iterable[str], ending: str = "") -> re.Pattern[str]:
+    """Finds the longest of `words`: an English one whole, with or without an `ending`."""
+    choices = []
+    for word in sorted(words, key=len, reverse=True):
+        # The boundary is checked behind the first letter, which lets `re` skip to that letter.
+        first = re.escape(word[0]) + ("(?<![a-z].)" if _WORD.match(word) else "")
+        last = f"{ending}(?![a-z])" if _WORD.match(word[-1]) else ""
+        choices.append(first + re.escape(word[1:]) + last)
+    return re.compile("|".join(choices) or "(?!)")
 
 
 def question_in(previous: str) -> str:

@@ -1,11 +1,10 @@
 """One rule, compiled: where it matches, and whether each match has the cues that it needs."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from contextmode.core.extraction import stance
-from contextmode.core.extraction.cues import Cues
+from contextmode.core.extraction.cues import Cues, any_of
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.patterns import compile_pattern
@@ -96,20 +95,13 @@ def _keyword_search(rule: Rule) -> Search:
         for word in words
     }
     values.pop("", None)
-    choices = map(_whole_word, sorted(values, key=len, reverse=True))
-    pattern = re.compile("|".join(choices) or "(?!)", re.ASCII)
+    pattern = any_of(values)
 
     def search(message: Message, situation: Situation) -> Iterator[Candidate]:
         for match in pattern.finditer(message.lower):
             yield Candidate(values[match[0]], *match.span())
 
     return search
-
-
-def _whole_word(word: str) -> str:
-    # The first letter leads, ahead of its boundary, since `re` then skips quickly to each one.
-    first = word[0] + r"(?<!\w.)" if re.match(r"\w", word, re.ASCII) else re.escape(word[0])
-    return first + re.escape(word[1:]) + (r"\b" if re.match(r"\w", word[-1], re.ASCII) else "")
 
 
 def _catalogue_names(message: Message, situation: Situation) -> Iterator[Candidate]:

@@ -27,13 +27,18 @@ def is_statement(message: Message, candidate: Candidate) -> bool:
     """Whether the value is affirmed: not negated, asked about, doubted or made conditional."""
     start, end = message.clause(candidate.start, candidate.end)
     clause = message.lower[start:end]
-    sentence_start, _ = message.sentence(candidate.start, candidate.end)
     return not (
         message.before(_NEGATION, candidate.start)
-        or _CONDITION.search(message.lower, sentence_start, end)
+        or is_conditional(message, candidate)
         or _DOUBT.search(clause)
         or (_QUESTION.search(clause) and not _POLITE.search(clause))
     )
+
+
+def is_conditional(message: Message, candidate: Candidate) -> bool:
+    start, _ = message.sentence(candidate.start, candidate.end)
+    _, end = message.clause(candidate.start, candidate.end)
+    return _CONDITION.search(message.lower, start, end) is not None
 
 
 def is_correction(message: Message) -> bool:

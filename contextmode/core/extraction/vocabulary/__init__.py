@@ -15,7 +15,7 @@ from typing import Any
 from contextmode.core.language import HAN
 
 _REFERENCE = re.compile(r"\{(?:([a-z]+)\.)?([a-z_]+)\}")
-_LINE_BREAK = re.compile(r"\n\s*")
+_LINE_BREAK = re.compile(r"\A  |\n *")
 
 
 def pattern(topic: str, name: str, template: str = "{}") -> re.Pattern[str]:

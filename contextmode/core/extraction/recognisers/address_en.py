@@ -1,0 +1,71 @@
+"""An English address: a house on a street, then as much as is surely its unit and town."""
+
+import re
+from collections.abc import Iterator
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.message import Candidate, Message
+
+_START, _UNITS, _FULL_LOCALITY, _TOWN, _STATE, _POSTCODE, _COUNTRY = (
+    vocabulary.patterns("address", name)["en"]
+    for name in (
+        "start",
+        "units",
+        "full_locality",
+        "town",
+        "state_alone",
+        "postcode_alone",
+        "country",
+    )
+)
+_CLOSE = re.compile(r" ?(?:$|[,.!?\n]|\d{5}|please\b|thank)")
+
+
+def addresses(message: Message) -> Iterator[Candidate]:
+    end = 0
+    while street := _START.search(message.lower, end):
+        start, end = street.span()
+        words = message.text[start:end].split()
+        capitalised = not any(word[0].islower() for word in words)
+        if locality := _FULL_LOCALITY.match(message.lower, end):
+            end, sure = locality.end(), True
+        else:
+            unit = _UNITS.match(message.lower, end)
+            end = _town_end(message, unit.end() if unit else end, capitalised)
+            # "2 Hard Drive" is no address, and nor is "2 mountain road bikes".
+            closed = end > street.end() or not _goes_on(message, end)
+            named = bool(street["plain"] or street["box"])
+            sure = bool(unit) or (named and closed) or (capitalised and end > street.end())
+            if not closed:
+                continue
+        value = re.sub(r" ?,? ?\n ?", ", ", message.text[start:end])
+        yield Candidate(value, start, end, bare=not sure)
+
+
+def _town_end(message: Message, end: int, capitalised: bool) -> int:
+    """With no state and postcode to close it, a town is known by its capitals or by ending there."""
+    if town := _TOWN.match(message.lower, end):
+        typed = message.text[town.start("town") : town.end()]
+        new_sentence = town[0].startswith(".") and "," not in town["joint"]
+        closes = _CLOSE.match(message.lower, town.end()) or _STATE.match(message.lower, town.end())
+        proper = re.match(r"[A-ZÀ-Þ]\S*(?: [A-ZÀ-Þ]\S*)*", typed)
+        if proper and not new_sentence:
+            end = town.start("town") + proper.end()
+        elif closes and not capitalised and not new_sentence and not _is_plural(town):
+            end = town.end()
+        state = _STATE.match(message.lower, end) if end > town.start() else None
+        if state and (state["name"] or message.text[end : state.end()].isupper()):
+            end = state.end()
+    for pattern in (_POSTCODE, _COUNTRY):
+        if match := pattern.match(message.lower, end):
+            end = match.end()
+    return end
+
+
+def _goes_on(message: Message, end: int) -> bool:
+    town = _TOWN.match(message.lower, end)
+    return town is not None and town[0][0] == " " and _is_plural(town)
+
+
+def _is_plural(town: re.Match[str]) -> bool:
+    return town["joint"] == " " and town["town"].split()[0].endswith("s")

@@ -1,0 +1,35 @@
+"""References such as an order number. One could be anything, so each needs a cue."""
+
+import re
+from collections.abc import Iterator
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers.numbers import UNIT
+
+_CODE = re.compile(
+    r"(?<![\w$¥€£@/+-])(?<!\d[.,](?=\d{1,3}\b))"
+    r"(?:(?<!\d )\d{4}(?: \d{4}){2,4}|(?:order|id|no(?=\d{5}))?(?P<code>[a-z\d]{1,40}(?:[-_][a-z\d]{1,20}){0,5}))"
+    r"(?![\w@-]|\.\d)",
+    re.ASCII,
+)
+_DATE_OR_MEASURE = re.compile(r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d{1,5}(?:[a-z]{1,3}|x\d+)")
+_SEQUELS = (
+    UNIT,
+    vocabulary.pattern("money", "currency_after"),
+    vocabulary.pattern("numbers", "classifier"),
+    vocabulary.pattern("quantity", "pieces"),
+)
+
+
+def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
+    for match in _CODE.finditer(message.lower):
+        start, end = match.span("code" if match["code"] else 0)
+        code = message.text[start:end]
+        digits = sum(map(str.isdigit, code))
+        if digits < 3 and not (digits and len(code) >= 6 and code.isupper()):
+            continue
+        measured = len(code) < 7 and any(message.after(sequel, end) for sequel in _SEQUELS)
+        if not measured and not _DATE_OR_MEASURE.fullmatch(code.lower()):
+            yield Candidate(code, start, end, bare=True)

@@ -1,0 +1,143 @@
+"""Days, resolved against the time of the message."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers.days import Outlook, exact
+from contextmode.core.extraction.recognisers.numbers import value_of
+
+Parts = Mapping[str, str]
+
+_MONTHS, _WEEKDAYS, _ORDINALS, _NAMES, _SHIFTS, _SPANS, _HOLIDAYS = (
+    vocabulary.table("date", name)
+    for name in ("months", "weekdays", "ordinals", "names", "shifts", "spans", "holidays")
+)
+_SIGN, _PAST, _FUTURE, _PAST_AFTER, _SEQUEL, _SMALL_TALK = (
+    vocabulary.pattern("date", name)
+    for name in ("sign", "past", "future", "past_after", "sequel", "small_talk")
+)
+_LEAD = vocabulary.pattern("date", "lead", r"{}\Z")
+_CHINESE_DIGITS = str.maketrans("零〇一二三四五六七八九", "00123456789")
+
+
+def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
+    if not _SIGN.search(message.lower):
+        return
+    matches = [(match, form) for form in _FORMS for match in message.matches(_PATTERNS[form])]
+    matches.sort(key=lambda pair: (pair[0].start(), -pair[0].end()))
+    month_first = "US" in situation.surroundings.countries
+    taken = 0
+    for match, form in matches:
+        if match.start() < taken:
+            continue
+        taken = match.end()  # Even if it is no day: "30 February" must not become "the 30th".
+        parts = {name: words for name, words in match.groupdict().items() if words}
+        if "one" in parts:
+            parts |= _month_and_day(parts, month_first, message.has_han)
+        day = _FORMS[form](parts, Outlook(situation.now.date(), _is_past(message, match)))
+        if day and not (form == "named" and _is_small_talk(message, match)):
+            yield Candidate(day.isoformat(), *match.span(), bare=_is_bare(message, match, form))
+
+
+def _calendar_day(parts: Parts, outlook: Outlook) -> date | None:
+    month, day = _MONTHS.get(parts["month"]) or _number(parts["month"]), _number(parts["day"])
+    if "years" in parts:
+        return exact(outlook.today.year + _SHIFTS[parts["years"]], month, day)
+    if "year" not in parts:
+        return outlook.day_of_year(month, day)
+    year = int(parts["year"].translate(_CHINESE_DIGITS))
+    return exact(year if year >= 100 else year + (2000 if year < 50 else 1900), month, day)
+
+
+def _day_alone(parts: Parts, outlook: Outlook) -> date | None:
+    return outlook.day_of_month(_number(parts["day"]), _SHIFTS.get(parts.get("months", "")))
+
+
+def _weekday(parts: Parts, outlook: Outlook) -> date | None:
+    shift = parts.get("weeks") or parts.get("weeks_after", "")
+    if "back" in parts:
+        outlook = Outlook(outlook.today, past=True)
+    # "This Monday", said on a Friday, is the coming one.
+    weeks = None if parts.get("weeks") == "this" else _SHIFTS.get(shift)
+    return outlook.day_of_week(_WEEKDAYS[parts["weekday"]], weeks)
+
+
+def _named(parts: Parts, outlook: Outlook) -> date | None:
+    return outlook.shifted(0, _NAMES[parts["name"]])
+
+
+def _offset(parts: Parts, outlook: Outlook) -> date | None:
+    count = 1 if parts["count"] in ("a", "an") else _number(parts["count"])
+    if not count or (outlook.past and "ahead" in parts):  # "It arrived in 3 days."
+        return None
+    months, days = (size * (-count if "back" in parts else count) for size in _SPANS[parts["span"]])
+    return outlook.shifted(months, days + _NAMES.get(parts.get("name", ""), 0))
+
+
+def _holiday(parts: Parts, outlook: Outlook) -> date | None:
+    return outlook.day_of_year(*_HOLIDAYS[parts["holiday"]])
+
+
+_FORMS: dict[str, Callable[[Parts, Outlook], date | None]] = {
+    "month_day": _calendar_day,
+    "day_month": _calendar_day,
+    "year_first": _calendar_day,
+    "year_last": _calendar_day,
+    "compact": _calendar_day,
+    "no_year": _calendar_day,
+    "day_alone": _day_alone,
+    "weekday": _weekday,
+    "named": _named,
+    "offset": _offset,
+    "holiday": _holiday,
+}
+_PATTERNS = {form: vocabulary.patterns("date", form) for form in _FORMS}
+
+
+def _number(words: str) -> int:
+    if digits := re.match(r"\d+", words):
+        return int(digits[0])
+    return sum(_ORDINALS.get(word) or int(value_of(word) or 0) for word in re.split("[ -]", words))
+
+
+def _month_and_day(parts: Parts, american: bool, chinese: bool) -> dict[str, str]:
+    """Which of "3/7" is the month: the one that can be, or else as the writer's custom has it."""
+    month, day = parts["one"], parts["two"]
+    if "year" in parts:
+        month_first = american and not chinese and parts["mark"] != "."
+    else:
+        month_first = american or chinese
+    if int(month) > 12 or (not month_first and int(day) <= 12):
+        month, day = day, month
+    return {"month": month, "day": day}
+
+
+def _is_past(message: Message, match: re.Match[str]) -> bool:
+    start, _ = message.clause(*match.span())
+    verbs = list(_PAST.finditer(message.lower, start, match.start()))
+    if verbs and not _FUTURE.search(message.lower, verbs[-1].end(), match.end()):
+        return True
+    return message.after(_PAST_AFTER, match.end()) is not None
+
+
+def _is_small_talk(message: Message, match: re.Match[str]) -> bool:
+    return _SMALL_TALK.search(message.lower, *message.clause(*match.span())) is not None
+
+
+def _is_bare(message: Message, match: re.Match[str], form: str) -> bool:
+    """Whether it may as well be a fraction, a size or a place in a list: "3/8", 5号, "the first"."""
+    parts = match.groupdict()
+    if form not in ("no_year", "day_alone") or parts.get("months"):
+        return False
+    if parts.get("article") and (parts["day"][0].isdigit() and _number(parts["day"]) > 3):
+        return False
+    lead = message.before(_LEAD, match.start())
+    if form == "no_year" and parts["mark"] != "/" and not message.has_han:
+        return True
+    if form == "day_alone" and parts["day"] in ("first", "second", "third"):
+        return not lead or lead[0] not in ("on ", "by ")
+    return not (lead or message.after(_SEQUEL, match.end()))

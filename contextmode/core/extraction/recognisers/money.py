@@ -1,0 +1,168 @@
+"""Sums of money, with their currency, range and bound."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers.numbers import (
+    UNIT,
+    Number,
+    numbers_in,
+    plain,
+    value_of,
+)
+
+# Outside these, a number with no currency is more likely a count, a size or a code.
+BARE_RANGE = (10, 9_999_999)
+
+_CURRENCIES = vocabulary.table("money", "symbols") | vocabulary.table("money", "names")
+_CURRENCY_BEFORE = vocabulary.pattern("money", "currency_before", r"{}\Z")
+_CURRENCY_AFTER = vocabulary.pattern("money", "currency_after")
+_DOUBTFUL = vocabulary.pattern("money", "doubtful")
+_CENTS = vocabulary.patterns("money", "cents").values()
+_MINOR = vocabulary.pattern("money", "minor")
+_THROUGH = vocabulary.pattern("money", "through")
+_BETWEEN = vocabulary.pattern("money", "between", r"{}\Z")
+_AND = vocabulary.pattern("money", "and")
+_ROUGHLY = vocabulary.pattern("money", "roughly")
+_SEQUEL = vocabulary.pattern("money", "sequel")
+_COUNTED = vocabulary.pattern("numbers", "classifier")
+_BOUNDS = {
+    bound: (
+        vocabulary.pattern("money", f"{bound}_before", r"{}\Z"),
+        vocabulary.pattern("money", f"{bound}_after"),
+    )
+    for bound in ("max", "min")
+}
+_INSIDE_CODE = re.compile(r"(?:[a-z#/]|[a-z\d]-|\d:)\Z")
+
+
+@dataclass(frozen=True)
+class Amount:
+    """The sum at `text[start:end]`: one value, or the two ends of a range."""
+
+    values: tuple[Decimal, ...]
+    # An ISO code, or "" for a bare number.
+    currency: str
+    start: int
+    end: int
+
+
+def find_amounts(text: str, currency: str = "") -> list[Amount]:
+    """Every sum that names a currency. The shop's `currency` settles what "$" and "¥" mean."""
+    message = Message(text)
+    return [
+        Amount(amount.values, amount.currency, *message.typed_span(amount.start, amount.end))
+        for amount in _amounts(message, currency)
+        if amount.currency
+    ]
+
+
+def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
+    home = situation.surroundings.currency
+    for amount in _amounts(message, home):
+        start, end, currency = amount.start, amount.end, amount.currency
+        if not currency:
+            currency, end = _currency_after(message, end, home)
+            if not _may_be_money(message, replace(amount, end=end)):
+                continue
+        fields = {"currency": currency or home}
+        for bound, (before, after) in _BOUNDS.items():
+            if len(amount.values) == 1 and (
+                message.before(before, start) or message.after(after, end)
+            ):
+                fields["bound"] = bound
+                break
+        value = "-".join(map(plain, amount.values))
+        yield Candidate(value, start, end, fields, bare=not amount.currency)
+
+
+def _amounts(message: Message, home: str) -> list[Amount]:
+    amounts: list[Amount] = []
+    for number in numbers_in(message):
+        if amounts and number.start < amounts[-1].end:
+            continue  # The cents of the sum before.
+        if amount := _amount(message, number, home):
+            if amounts and (joined := _range(message, amounts[-1], amount)):
+                amounts[-1] = joined
+            else:
+                amounts.append(amount)
+    return amounts
+
+
+def _amount(message: Message, number: Number, home: str) -> Amount | None:
+    values = _values(number.words)
+    if not values:
+        return None
+    start, end = number.start, number.end
+    currency, closed = _currency_after(message, end, home)
+    if symbol := _CURRENCY_BEFORE.search(message.lower, max(0, start - 6), start):
+        currency, start = currency or _code(symbol[0], home), symbol.start()
+    elif message.after(_DOUBTFUL, end) and not _cents(message, closed)[0]:
+        currency = ""
+    if not currency:
+        return Amount(values, "", start, end)
+    if message.after(_MINOR, end):
+        return Amount(tuple(value / 100 for value in values), currency, start, closed)
+    if closed > end and len(values) == 1:
+        cents, closed = _cents(message, closed)
+        values = (values[0] + cents,)
+    return Amount(values, currency, start, closed)
+
+
+def _values(words: str) -> tuple[Decimal, ...]:
+    ends = [words]
+    if rough := _ROUGHLY.fullmatch(words):
+        ends = [(rough["head"] or "") + rough[end] + rough["scale"] for end in ("low", "high")]
+    return tuple(value for value in map(value_of, ends) if value is not None)
+
+
+def _currency_after(message: Message, end: int, home: str) -> tuple[str, int]:
+    name = message.after(_CURRENCY_AFTER, end)
+    return (_code(name[0], home), name.end()) if name else ("", end)
+
+
+def _code(words: str, home: str) -> str:
+    codes = _CURRENCIES[words.strip(" .多来")]
+    return home if home in codes else str(codes[0])
+
+
+def _cents(message: Message, end: int) -> tuple[Decimal, int]:
+    for pattern in _CENTS:
+        if match := message.after(pattern, end):
+            tenths = value_of(match.groupdict().get("tenths") or "0") or Decimal(0)
+            hundredths = value_of(match["hundredths"] or "0") or Decimal(0)
+            if hundredths < 100:
+                return tenths / 10 + hundredths / 100, match.end()
+    return Decimal(0), end
+
+
+def _range(message: Message, first: Amount, second: Amount) -> Amount | None:
+    joint = message.lower[first.end : second.start]
+    between = _AND.fullmatch(joint) and message.before(_BETWEEN, first.start)
+    if not (between or _THROUGH.fullmatch(joint)) or len(first.values + second.values) > 2:
+        return None
+    low, high = first.values[0], second.values[0]
+    typed_high = message.lower[second.start : second.end]
+    if low < 100 and high >= 100 and re.search(r"[百千万kw]|hundred|thousand|grand", typed_high):
+        # The ends share a scale: "3到5千", "$1-2k".
+        scaled = (low * 10**power for power in (4, 3, 2) if high / 10 <= low * 10**power < high)
+        low = next(scaled, low) if low < 10 or high >= 10_000 else low
+    if low >= high or (first.currency and message.after(UNIT, second.end) and not second.currency):
+        return None
+    return Amount((low, high), first.currency or second.currency, first.start, second.end)
+
+
+def _may_be_money(message: Message, amount: Amount) -> bool:
+    return bool(
+        BARE_RANGE[0] <= amount.values[-1] <= BARE_RANGE[1]
+        and message.lower[amount.start] != "0"
+        and message.after(_SEQUEL, amount.end)
+        and not message.after(UNIT, amount.end)
+        and not message.after(_COUNTED, amount.end)
+        and not message.before(_INSIDE_CODE, amount.start)
+    )

@@ -1,0 +1,29 @@
+"""The name of the customer, or of whoever receives the order."""
+
+from collections.abc import Iterator
+
+from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+
+# From the surest form to the least.
+_FORMS = {
+    form: vocabulary.patterns("name", form) for form in ("stated", "introduced", "signed", "answer")
+}
+
+
+def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
+    seen = set()
+    for form, patterns in _FORMS.items():
+        for match in message.matches(patterns):
+            start, end = match.span("name")
+            name = message.text[start:end]
+            if start not in seen and len(name.encode()) > 1:
+                seen.add(start)
+                sure = form == "stated" or (form != "answer" and _is_capitalised(name))
+                yield Candidate(name, start, end, bare=not sure)
+
+
+def _is_capitalised(name: str) -> bool:
+    """Capitals throughout are shouting; a Chinese name has no case to go by."""
+    return not name.isupper() and not any(word[0].islower() for word in name.split())

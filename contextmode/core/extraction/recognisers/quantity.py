@@ -1,0 +1,70 @@
+"""How many of a thing the customer wants."""
+
+import re
+from collections.abc import Iterator
+
+from contextmode.core.extraction import stance, vocabulary
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers.numbers import UNIT, Number, numbers_in, value_of
+
+MAX_QUANTITY = 50_000
+
+_WISH, _TIMES, _PARTY_BEFORE, _DESCRIBED, _EXACTLY = (
+    vocabulary.pattern("quantity", name, r"{}\Z")
+    for name in ("wish", "times", "party_before", "described", "exactly")
+)
+_PIECES, _MEASURE, _BOOKING, _PARTY_AFTER, _OTHER, _PRONOUN, _DOZEN = (
+    vocabulary.pattern("quantity", name)
+    for name in ("pieces", "measure", "booking", "party_after", "other", "pronoun", "dozen")
+)
+_INSIDE_CODE = re.compile(r"(?:[a-wyz#$¥€£/第]|[a-z\d][-x]|\d:)\Z")
+
+
+def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
+    dozens = {match.start(): match for match in _DOZEN.finditer(message.lower)}
+    for start, dozen in dozens.items():
+        count = 6 if dozen["half"] else 12 * int(value_of(dozen["count"] or "1") or 1)
+        yield Candidate(str(count), *dozen.span(), bare=not message.before(_WISH, start))
+    booking = _BOOKING.search(f"{message.lower} {situation.previous[-200:].lower()}") is not None
+    for number in numbers_in(message):
+        if number.start in dozens or not _may_be_count(message, number):
+            continue
+        value = value_of(number.words)
+        if value and value == int(value) and value <= MAX_QUANTITY:
+            measure = message.after(_MEASURE, number.end)
+            end = measure.end() if measure else number.end
+            wanted = _is_wanted(message, number, bool(measure)) or (
+                booking and _is_party(message, number)
+            )
+            candidate = Candidate(str(int(value)), number.start, end, bare=not wanted)
+            if not stance.is_conditional(message, candidate):
+                yield candidate
+
+
+def _may_be_count(message: Message, number: Number) -> bool:
+    start, end = number.start, number.end
+    if message.after(_PRONOUN, end) and not message.before(_EXACTLY, start):
+        return False
+    other = message.after(_OTHER, end) and not message.after(_PIECES, end)
+    return not (
+        number.words[0] == "0"
+        or number.words[-1] in "kw"
+        or message.after(UNIT, end)
+        or other
+        or _INSIDE_CODE.search(message.lower, max(0, start - 2), start)
+    )
+
+
+def _is_wanted(message: Message, number: Number, measured: bool) -> bool:
+    if message.after(_PIECES, number.end):
+        return not message.before(_DESCRIBED, number.start)
+    if wish := message.before(_WISH, number.start):
+        return measured or wish[0].isascii()
+    return len(number.words) < 3 and message.before(_TIMES, number.start) is not None
+
+
+def _is_party(message: Message, number: Number) -> bool:
+    return len(number.words) < 7 and bool(
+        message.after(_PARTY_AFTER, number.end) or message.before(_PARTY_BEFORE, number.start)
+    )
