@@ -1,0 +1,41 @@
+"""How text is written into a cell or a form field, and read back without loss."""
+
+import re
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+# What a spreadsheet would run as a formula, or would damage by taking it for a number.
+_UNSAFE = re.compile(r"'*(?:[=+\-@\t\r＝＋－＠]|(?:0\d+|\d{12,}|\d+\.\d*0|\d+[eE]\+?\d+)$)")
+_COLON = re.compile("[:：]")
+
+
+def protect(text: str) -> str:
+    return f"'{text}" if _UNSAFE.match(text) else text
+
+
+def unprotect(text: str) -> str:
+    return text[1:] if text.startswith("'") and _UNSAFE.match(text) else text
+
+
+def write_pairs(pairs: Mapping[str, str]) -> str:
+    """`name: value` lines. A backslash guards a name's colon; an indent continues a value."""
+    return "\n".join(
+        _COLON.sub(r"\\\g<0>", name) + ": " + str(value).replace("\n", "\n  ")
+        for name, value in pairs.items()
+    )
+
+
+def read_pairs(text: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for entry in re.split(r"\n(?!  )", text.replace("\r\n", "\n").strip()):
+        if not entry.strip():
+            continue
+        name, *value = re.split(r"(?<!\\)[:：]", entry, maxsplit=1)
+        if not value or not name.strip():
+            raise ValueError(
+                _("Write “%(line)s” as a name, a colon and a value, such as “Colour: red”.")
+                % {"line": entry}
+            )
+        pairs[re.sub(r"\\([:：])", r"\1", name.strip())] = value[0].strip().replace("\n  ", "\n")
+    return pairs

@@ -1,0 +1,1 @@
+"""From an operator's file to a plan of changes, which is previewed and then applied."""

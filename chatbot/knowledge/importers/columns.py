@@ -1,0 +1,191 @@
+"""What each column of a table holds: its role, by its header or by the operator's word."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from chatbot.knowledge.importers import vocabulary
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.tables import Row, Table
+from contextmode.core.language import fold, mentions
+
+IGNORE = "ignore"
+SPECIFICATION = "specification"
+
+PRODUCT_ROLES = {
+    "name": gettext_lazy("Name"),
+    "sku": gettext_lazy("SKU"),
+    "handle": gettext_lazy("Handle or id"),
+    "price": gettext_lazy("Price"),
+    "list_price": gettext_lazy("List price (crossed out)"),
+    "sale_price": gettext_lazy("Sale price"),
+    "sale_starts": gettext_lazy("Sale starts"),
+    "sale_ends": gettext_lazy("Sale ends"),
+    "currency": gettext_lazy("Currency"),
+    "stock": gettext_lazy("Stock"),
+    "available": gettext_lazy("Can be ordered"),
+    "visible": gettext_lazy("Visible"),
+    "hidden": gettext_lazy("Hidden"),
+    "description": gettext_lazy("Description"),
+    "category": gettext_lazy("Category"),
+    "keywords": gettext_lazy("Keywords"),
+    "aliases": gettext_lazy("Other names"),
+    "url": gettext_lazy("Page"),
+    "image_url": gettext_lazy("Image"),
+    SPECIFICATION: gettext_lazy("Specification (customers see it)"),
+    IGNORE: gettext_lazy("Leave out"),
+}
+FAQ_ROLES = {
+    "question": gettext_lazy("Question"),
+    "answer": gettext_lazy("Answer"),
+    "page": gettext_lazy("Policy page"),
+    "visible": gettext_lazy("Visible"),
+    IGNORE: gettext_lazy("Leave out"),
+}
+
+_REPEATABLE = {"description", "keywords", "visible", "hidden", "question", SPECIFICATION, IGNORE}
+_BRACKETS = re.compile(r"[(\[【].*?[)\]】]|/.*")
+_PRIVATE_WORDS = vocabulary.listed(vocabulary.PRIVATE_WORDS)
+_PRIVATE_HEADERS = vocabulary.listed(vocabulary.PRIVATE_HEADERS)
+
+
+@dataclass(frozen=True)
+class Column:
+    position: int
+    header: str
+    role: str
+    example: str
+
+
+class UnknownColumnsError(RefusedError):
+    """The operator has to say what some columns hold."""
+
+
+def header_key(header: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(header))
+
+
+class Headers:
+    """Known headers, each with its role."""
+
+    def __init__(self, roles: Mapping[str, vocabulary.Words]) -> None:
+        self.roles = {
+            header_key(word): role
+            for role, words in roles.items()
+            for word in vocabulary.listed(words)
+        }
+        self.ranks = {key: rank for rank, key in enumerate(self.roles)}
+
+    def role(self, header: str) -> str | None:
+        return self.roles.get(self._key(header))
+
+    def rank(self, header: str) -> int:
+        return self.ranks.get(self._key(header), len(self.ranks))
+
+    def _key(self, header: str) -> str:
+        key = header_key(header)
+        if key in self.roles:
+            return key
+        # 售价（元） is 售价, but "Price (wholesale)" is not the price.
+        asides = " ".join(_BRACKETS.findall(fold(header)))
+        if is_private(re.sub(r"tax|税|url|链接|html|价|price", "", asides)):
+            return key
+        return header_key(_BRACKETS.sub("", fold(header)))
+
+
+@lru_cache(maxsize=4096)
+def is_private(header: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", header)
+    return mentions(words, _PRIVATE_WORDS) or header_key(header) in _PRIVATE_HEADERS
+
+
+def specification_unless_private(header: str) -> str:
+    return IGNORE if is_private(header) or not header_key(header) else SPECIFICATION
+
+
+def assign_roles(
+    table: Table,
+    known: Headers,
+    other: Callable[[str], str],
+    mapping: Mapping[str, str],
+    allowed: Collection[str],
+) -> list[Column]:
+    """Give each column a role. `other` decides for a header that is neither mapped nor known."""
+    headers = [header or f"#{position + 1}" for position, header in enumerate(table.headers)]
+    mapped = _checked(mapping, headers, allowed)
+
+    def precedence(position: int) -> tuple[bool, int]:
+        return fold(headers[position]) not in mapped, known.rank(headers[position])
+
+    columns: list[Column] = []
+    for position in sorted(range(len(headers)), key=precedence):
+        header, example = headers[position], _example(table.rows, position)
+        role = mapped.get(fold(header)) or known.role(header) or other(table.headers[position])
+        rival = next((column for column in columns if column.role == role), None)
+        if rival and role not in _REPEATABLE:
+            if example and role in allowed and precedence(rival.position) == precedence(position):
+                raise RefusedError(
+                    _("The columns “%(one)s” and “%(other)s” hold the same thing. Leave one out.")
+                    % {"one": rival.header, "other": header}
+                )
+            role = IGNORE
+        if example or table.headers[position]:
+            columns.append(Column(position, header, role, example))
+    return sorted(columns, key=lambda column: column.position)
+
+
+def _checked(
+    mapping: Mapping[str, str], headers: list[str], allowed: Collection[str]
+) -> dict[str, str]:
+    for header, role in mapping.items():
+        if fold(header) not in map(fold, headers):
+            raise RefusedError(
+                _("There is no column “%(header)s”, only: %(headers)s.")
+                % {"header": header, "headers": ", ".join(headers)}
+            )
+        if role not in allowed:
+            raise RefusedError(
+                _("A column cannot hold “%(role)s”. Choose from: %(roles)s.")
+                % {"role": role, "roles": ", ".join(allowed)}
+            )
+    return {fold(header): role for header, role in mapping.items()}
+
+
+def _example(rows: Iterable[Row], position: int) -> str:
+    cells = (row.cells[position] for row in rows if position < len(row.cells))
+    return next(filter(None, cells), "")[:80]
+
+
+class Record:
+    """A row, whose cells are asked for by role."""
+
+    __slots__ = ("cells", "columns", "number")
+
+    def __init__(self, row: Row, columns: Mapping[str, list[Column]]) -> None:
+        self.number, self.cells, self.columns = row.number, row.cells, columns
+
+    def __contains__(self, role: str) -> bool:
+        """Whether the file has such a column, filled in or not."""
+        return role in self.columns
+
+    def __getitem__(self, role: str) -> str:
+        return self._cell(self.columns[role][0]) if role in self.columns else ""
+
+    def filled(self, role: str) -> list[tuple[str, str]]:
+        """The header and text of each cell in this role that is not blank."""
+        cells = ((column.header, self._cell(column)) for column in self.columns.get(role, ()))
+        return [(header, text) for header, text in cells if text]
+
+    def _cell(self, column: Column) -> str:
+        return self.cells[column.position] if column.position < len(self.cells) else ""
+
+
+def records(table: Table, columns: list[Column]) -> list[Record]:
+    by_role: dict[str, list[Column]] = {}
+    for column in columns:
+        by_role.setdefault(column.role, []).append(column)
+    return [Record(row, by_role) for row in table.rows]

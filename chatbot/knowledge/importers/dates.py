@@ -1,0 +1,79 @@
+"""Reads the days on which a sale starts and ends, in the shop's time zone."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from dateutil import parser
+from django.utils.translation import gettext as _
+
+from chatbot.knowledge.importers.errors import RefusedError
+from contextmode.core.language import fold
+
+DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+
+_YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
+_TWO_DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
+
+
+class Dates:
+    """Reads one file's dates. `03/04/2027` is settled by the file's other dates."""
+
+    def __init__(
+        self, cells: Iterable[str], zone: ZoneInfo, order: str = "", usual_order: str = ""
+    ) -> None:
+        self.zone = zone
+        orders = {_evident_order(cell) for cell in set(cells)} - {""}
+        self.order = order or (orders.pop() if len(orders) == 1 else "" if orders else usual_order)
+
+    def start(self, cell: str) -> datetime | None:
+        moment = self._read(cell)
+        return moment and moment.replace(tzinfo=moment.tzinfo or self.zone)
+
+    def end(self, cell: str) -> datetime | None:
+        """A sale that ends on a day lasts through that day."""
+        moment = self._read(cell)
+        if moment is None or moment.tzinfo:
+            return moment
+        if moment.time() == time.min:
+            moment += timedelta(days=1)
+        return moment.replace(tzinfo=self.zone)
+
+    def _read(self, cell: str) -> datetime | None:
+        if not cell:
+            return None
+        text = re.sub("[年月]", "-", fold(cell)).replace("日", " ").upper()
+        order = ""
+        if (parts := _YEAR_LAST.match(text)) and int(parts[1]) != int(parts[3]):
+            order = _evident_order(text) or self.order
+            if not order:
+                raise RefusedError(
+                    _(
+                        "In “%(text)s”, day and month could be either way round. "
+                        "Write it as 2027-04-03, or say which order the file uses."
+                    )
+                    % {"text": cell}
+                )
+        problem = _("“%(text)s” is not a date. Write it as 2027-04-03.") % {"text": cell}
+        try:
+            # The parser takes what the text lacks from the default: two defaults show that up.
+            one, other = (
+                parser.parse(text, default, dayfirst=order == DAY_FIRST)
+                for default in _TWO_DEFAULTS
+            )
+        except (ValueError, OverflowError) as error:
+            raise RefusedError(problem) from error
+        if one != other or one.year < 1900:
+            raise RefusedError(problem)
+        # 9999-12-31 is a common way to say "never", and a day later cannot be stored.
+        return one.replace(year=9998, day=28) if one.year == 9999 else one
+
+
+def _evident_order(cell: str) -> str:
+    parts = _YEAR_LAST.match(cell)
+    if not parts:
+        return ""
+    if parts[2] == "." or int(parts[1]) > 12:
+        return DAY_FIRST
+    return MONTH_FIRST if int(parts[3]) > 12 else ""

@@ -1,0 +1,154 @@
+"""A product as a file describes it, and the reading that all layouts share."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chatbot.knowledge.importers import values
+from chatbot.knowledge.importers.columns import SPECIFICATION, Record
+from chatbot.knowledge.importers.dates import Dates
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.prices import Prices, currencies_in, currencies_named
+
+PRICE_ROLES = ("price", "list_price", "sale_price")
+
+# By model field. A field that the file has no column for is absent, and keeps its value.
+Fields = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Draft:
+    number: int
+    fields: Fields
+    specifications: dict[str, str] = field(default_factory=dict)
+    # None where the file does not speak of variants.
+    variants: list[Fields] | None = None
+    # The currencies that the file's sign may stand for.
+    currencies: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads a row by the roles of its columns."""
+
+    prices: Prices
+    dates: Dates
+    notes: list[str]
+
+    def draft(self, record: Record) -> Draft:
+        return Draft(
+            record.number,
+            _details(record) | self.offer(record),
+            {name: _one_line(text) for name, text in record.filled(SPECIFICATION)},
+            currencies=currencies(record),
+        )
+
+    def offer(self, record: Record) -> Fields:
+        fields = self._prices(record) | _stock(record)
+        if "sku" in record:
+            fields["sku"] = values.read_code(record["sku"])
+        return fields
+
+    def _prices(self, record: Record) -> Fields:
+        if not any(role in record for role in PRICE_ROLES):
+            return {}
+        price, listed, sale = (self.prices.read(record[role]) for role in PRICE_ROLES)
+        if "price" in record and "list_price" not in record and "sale_price" not in record:
+            return {"price": price}
+        regular = listed if price is None else price
+        # Shop systems write 0 for "no sale", and disregard a sale price that is no lower.
+        if sale and (regular is None or sale < regular):
+            return self._sale(record, regular, sale)
+        undated = {"sale_starts": None, "sale_ends": None}
+        if price is not None and listed is not None and listed > price:
+            return {"price": listed, "sale_price": price} | undated
+        return {"price": regular, "sale_price": None} | undated
+
+    def _sale(self, record: Record, regular: Decimal | None, sale: Decimal) -> Fields:
+        if regular is None and not (record["sale_starts"] or record["sale_ends"]):
+            return {"price": sale}
+        fields: Fields = {"price": regular, "sale_price": sale}
+        if "sale_starts" in record:
+            fields["sale_starts"] = self.dates.start(record["sale_starts"])
+        if "sale_ends" in record:
+            fields["sale_ends"] = self.dates.end(record["sale_ends"])
+        return fields
+
+
+def as_variant(draft: Draft, options: dict[str, str]) -> Fields:
+    return {name: draft.fields[name] for name in OFFER_FIELDS if name in draft.fields} | {
+        "options": options
+    }
+
+
+OFFER_FIELDS = ("sku", "price", "sale_price", "sale_starts", "sale_ends", "stock", "available")
+# What a product has of its own once its variants carry the prices and the stock.
+NO_OFFER: Fields = dict.fromkeys(OFFER_FIELDS[1:])
+
+
+def currencies(record: Record) -> tuple[str, ...]:
+    if code := record["currency"]:
+        if named := currencies_named(code):
+            return named
+        raise RefusedError(
+            _("“%(text)s” is not a currency. Write a code such as CNY or USD.") % {"text": code}
+        )
+    for role in PRICE_ROLES:
+        for header, cell in record.filled(role):
+            aside = re.search(r"[(（\[/]([^)）\]/]+)", header)
+            if named := currencies_in(cell) or (aside and currencies_named(aside[1])):
+                return named
+    return ()
+
+
+def _details(record: Record) -> Fields:
+    fields: Fields = {}
+    if record["name"]:
+        fields["name"] = values.plain_text(record["name"]).replace("\n", " ")
+    if record["handle"]:
+        fields["handle"] = values.read_code(record["handle"])
+    if "description" in record:
+        texts = (values.plain_text(text) for _header, text in record.filled("description"))
+        fields["description"] = "\n".join(dict.fromkeys(filter(None, texts)))
+    if "category" in record:
+        fields["category"] = _one_line(record["category"])[:255].strip()
+    if "keywords" in record:
+        fields["keywords"] = ", ".join(text for _header, text in record.filled("keywords"))
+    if "aliases" in record:
+        names = (name.strip() for name in re.split(r"[\n,;|，；、]", record["aliases"]))
+        fields["aliases"] = "\n".join(filter(None, names))
+    for role in ("url", "image_url"):
+        if role in record:
+            fields[role] = values.read_address(record[role])
+    return fields | _visibility(record)
+
+
+def _visibility(record: Record) -> Fields:
+    # A status such as "sold out" is about a product that is still on the shelf.
+    shown = [
+        values.stock_word(text) is not None or values.read_flag(text)
+        for _header, text in record.filled("visible")
+    ]
+    shown += [not values.read_flag(text) for _header, text in record.filled("hidden")]
+    return {"visible": False not in shown} if shown else {}
+
+
+def _stock(record: Record) -> Fields:
+    fields: Fields = {}
+    if "stock" in record:
+        fields["stock"], fields["available"] = values.read_stock(record["stock"])
+    if "available" in record and fields.get("available") is None:
+        fields["available"] = values.read_availability(record["available"])
+    for _header, text in record.filled("visible"):
+        if values.stock_word(text) is False:
+            fields["available"] = False
+        elif "stock" not in record:
+            fields.setdefault("available", values.stock_word(text))
+    return fields
+
+
+def _one_line(text: str) -> str:
+    return values.plain_text(text).replace("\n", ", ")

@@ -1,0 +1,81 @@
+"""Contextmode's own CSV export: each product's row, then its variants', read back exactly."""
+
+from django.utils.translation import gettext as _
+
+from chatbot.knowledge.cells import read_pairs
+from chatbot.knowledge.exports import PRODUCT_COLUMNS
+from chatbot.knowledge.importers import values
+from chatbot.knowledge.importers.columns import (
+    Headers,
+    Record,
+    specification_unless_private,
+)
+from chatbot.knowledge.importers.drafts import Draft, Fields, Reader, as_variant, currencies
+from chatbot.knowledge.importers.errors import RefusedError, in_row, read_each
+from chatbot.knowledge.importers.layouts.layout import Layout
+from chatbot.knowledge.translations import COLUMNS, PAIRS, nest
+
+_TEXTS = ("handle", "sku", "name", "aliases", "category", "keywords", "description", "image_url")
+
+
+def read(records: list[Record], reader: Reader) -> list[Draft]:
+    products: list[Draft] = []
+    drafts = read_each(records, lambda record: _row(record, reader))
+    for record, draft in zip(records, drafts, strict=True):
+        if record["row_type"].lower() != "variant":
+            products.append(draft)
+        elif products and record["name"] in {"", products[-1].fields.get("name")}:
+            variant = as_variant(draft, draft.fields.get("options", {}))
+            products[-1].variants = [*(products[-1].variants or ()), variant]
+        else:
+            raise RefusedError(in_row(record.number, _("A variant must follow its product.")))
+    for product in products:
+        product.fields.pop("options", None)
+    return products
+
+
+def _row(record: Record, reader: Reader) -> Draft:
+    readers = {
+        **dict.fromkeys(_TEXTS, str),
+        "url": values.read_address,
+        "price": reader.prices.read,
+        "sale_price": reader.prices.read,
+        "sale_starts": reader.dates.start,
+        "sale_ends": reader.dates.end,
+        "stock": lambda cell: values.read_stock(cell)[0],
+        "available": values.read_flag,
+        "visible": lambda cell: values.read_flag(cell) is not False,
+        "specifications": _pairs,
+        "options": _pairs,
+    }
+    fields = {name: read(record[name]) for name, read in readers.items() if name in record}
+    if all(column in record for column in COLUMNS):
+        fields["translations"] = _translations(record)
+    added = {name: str(text) for name, text in record.filled("specification")}
+    return Draft(record.number, fields, added, [], currencies(record))
+
+
+def _translations(record: Record) -> Fields:
+    return nest(
+        {
+            column: _pairs(record[column]) if part in PAIRS else str(record[column])
+            for column, (_language, part) in COLUMNS.items()
+        }
+    )
+
+
+def _pairs(cell: str) -> dict[str, str]:
+    try:
+        return read_pairs(cell)
+    except ValueError as error:
+        raise RefusedError(str(error)) from error
+
+
+LAYOUT = Layout(
+    name="Contextmode",
+    fits=lambda keys: "rowtype" in keys and "options" in keys,
+    headers=Headers({column: {"en": column} for column in PRODUCT_COLUMNS}),
+    other=specification_unless_private,
+    read=read,
+    decimal_mark=".",
+)

@@ -1,0 +1,130 @@
+"""What an import would change, and the one transaction that changes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Model
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from chatbot.knowledge import translations
+from chatbot.knowledge.exports import write_value
+from chatbot.knowledge.importers.columns import Column
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.writes import Writes
+from chatbot.shop.models import current_shop
+from contextmode.models import Revision
+from contextmode.services import revisions
+
+
+class Difference(NamedTuple):
+    model: type[Model]
+    name: str
+    old: Any
+    new: Any
+    # The variant that it belongs to.
+    part: str = ""
+
+
+class Change(NamedTuple):
+    title: str
+    differences: list[Difference]
+
+
+@dataclass
+class Plan:
+    revision: str
+    # The revision's token when the plan was made.
+    token: UUID | None
+    notes: list[str]
+    columns: list[Column] = field(default_factory=list)
+    added: list[Change] = field(default_factory=list)
+    changed: list[Change] = field(default_factory=list)
+    hidden: list[Change] = field(default_factory=list)
+    removed: list[Change] = field(default_factory=list)
+    unchanged: int = 0
+    writes: Writes = field(default_factory=Writes)
+
+    def apply(self) -> None:
+        if not self.writes:
+            return
+        with transaction.atomic():
+            # The lock makes two imports take turns on PostgreSQL, as they do on SQLite.
+            locked = Revision.objects.select_for_update().filter(name=self.revision)
+            if locked.values_list("token", flat=True).first() != self.token:
+                raise RefusedError(
+                    _("Someone made other changes while the file was read. Import it again.")
+                )
+            self.writes.run()
+            revisions.advance(self.revision)
+
+    def report(self, examples: int) -> dict[str, Any]:
+        """The counts, with the first changes of each kind in words, fit to be stored as JSON."""
+        kinds = {
+            "added": self.added,
+            "changed": self.changed,
+            "hidden": self.hidden,
+            "removed": self.removed,
+        }
+        return {
+            "notes": self.notes,
+            "unchanged": self.unchanged,
+            "has_writes": bool(self.writes),
+            **{
+                kind: {"count": len(changes), "examples": list(map(_in_words, changes[:examples]))}
+                for kind, changes in kinds.items()
+            },
+        }
+
+
+def differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The new values that are not the old ones, line endings and outer spaces aside."""
+    return {
+        name: value
+        for name, value in new.items()
+        if value != old[name] and _tidy(value) != _tidy(old[name])
+    }
+
+
+def _tidy(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _tidy(inner) for name, inner in value.items() if inner}
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+
+
+def _in_words(change: Change) -> dict[str, Any]:
+    zone = current_shop().zone
+
+    def words(name: str, value: Any) -> str:
+        if isinstance(value, bool):
+            return _("yes") if value else _("no")
+        if name == "translations":
+            flat = translations.flatten(value)
+            value = {column: write_value(text, zone) for column, text in flat.items()}
+        return write_value(value, zone)
+
+    differences = []
+    for model, name, old, new, part in change.differences:
+        label = getattr(model._meta.get_field(name), "verbose_name", model._meta.verbose_name)
+        differences.append(
+            {
+                "label": " · ".join(filter(None, [part, str(capfirst(label))])),
+                **dict(
+                    zip(("old", "new"), _excerpts(words(name, old), words(name, new)), strict=True)
+                ),
+            }
+        )
+    return {"title": change.title, "differences": differences}
+
+
+def _excerpts(old: str, new: str) -> list[str]:
+    """Long texts are shown from shortly before the place where they part."""
+    alike = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+    start = max(0, (min(len(old), len(new)) if alike is None else alike) - 60)
+    return [
+        "…" * bool(start) + text[start : start + 200] + "…" * (len(text) > start + 200)
+        for text in (old, new)
+    ]

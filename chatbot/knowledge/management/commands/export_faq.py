@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from chatbot.knowledge.exports import faq_csv
+from chatbot.knowledge.models import FaqEntry
+
+
+class Command(BaseCommand):
+    help = "Write every FAQ entry and policy section to standard output, as CSV."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for line in faq_csv(FaqEntry.objects.all()):
+            self.stdout.write(line)

@@ -1,0 +1,46 @@
+from argparse import ArgumentTypeError
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandParser
+
+from chatbot.knowledge.importers.catalogue import plan_catalogue
+from chatbot.knowledge.importers.columns import PRODUCT_ROLES
+from chatbot.knowledge.importers.dates import DAY_FIRST, MONTH_FIRST
+from chatbot.knowledge.importers.plans import Plan
+from chatbot.knowledge.importers.source import Progress, Source
+from chatbot.knowledge.management.importing import ImportCommand
+from chatbot.shop.models import validate_currency
+
+
+class Command(ImportCommand):
+    help = "Add and update products from a CSV, TSV or xlsx file."
+    roles = list(PRODUCT_ROLES)
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--currency",
+            type=_currency,
+            metavar="CODE",
+            help="default: what the file says, else the product's, else the shop's",
+        )
+        parser.add_argument(
+            "--hide-missing", action="store_true", help="hide the products that the file lacks"
+        )
+        parser.add_argument(
+            "--decimal-mark", choices=[".", ","], metavar="MARK", help="settles 1,299 and 1.299"
+        )
+        parser.add_argument(
+            "--date-order", choices=[DAY_FIRST, MONTH_FIRST], help="settles 03/04/2027"
+        )
+
+    def plan(self, source: Source, progress: Progress) -> Plan:
+        return plan_catalogue(source, progress)
+
+
+def _currency(code: str) -> str:
+    try:
+        validate_currency(code.upper())
+    except ValidationError as error:
+        raise ArgumentTypeError(f"{code}: {error.messages[0]}") from error
+    return code.upper()

@@ -1,0 +1,108 @@
+"""What the import commands share."""
+
+import codecs
+from argparse import ArgumentTypeError
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils.translation import gettext as _
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from chatbot.knowledge.importers.columns import UnknownColumnsError
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.plans import Plan
+from chatbot.knowledge.importers.source import MAX_BYTES, Options, Progress, Source
+
+
+class ImportCommand(BaseCommand):
+    roles: list[str]
+
+    def plan(self, source: Source, progress: Progress) -> Plan:
+        raise NotImplementedError
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--dry-run", action="store_true", help="show the changes; make none")
+        parser.add_argument(
+            "--map",
+            action="append",
+            type=_assignment,
+            default=[],
+            metavar="HEADER=ROLE",
+            help=f"say what a column holds: {', '.join(self.roles)}",
+        )
+        parser.add_argument("--encoding", type=_encoding, help="such as big5; default: detected")
+        parser.add_argument("--sheet", help="the workbook's sheet to read")
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        chosen = {
+            field.name: given[field.name] for field in fields(Options) if given.get(field.name)
+        }
+        options = Options(mapping=dict(given["map"]), **chosen)
+        console = Console(stderr=True)
+        try:
+            with ProgressBar(
+                console=console, transient=True, disable=not console.is_terminal
+            ) as bar:
+                task = bar.add_task(_("Importing"), total=None)
+                plan = self.plan(
+                    _read(Path(given["file"]), options),
+                    lambda done, total: bar.update(task, completed=done, total=total),
+                )
+                if not given["dry_run"]:
+                    plan.apply()
+        except UnknownColumnsError as error:
+            hint = _("Say what a column holds with --map HEADER=ROLE. The roles: %(roles)s.")
+            raise CommandError(f"{error}\n{hint % {'roles': ', '.join(self.roles)}}") from error
+        except RefusedError as error:
+            raise CommandError(f"{error}\n{_('Nothing was imported.')}") from error
+        if given["verbosity"]:
+            self.describe(plan, given["dry_run"], everything=given["verbosity"] > 1)
+
+    def describe(self, plan: Plan, dry_run: bool, *, everything: bool) -> None:
+        report = plan.report(examples=10**9 if everything else 20 if dry_run else 0)
+        signs = {"added": "+", "changed": "~", "hidden": "-", "removed": "x"}
+        lines = list(report["notes"])
+        for kind, sign in signs.items():
+            for change in report[kind]["examples"]:
+                lines.append(f"{sign} {change['title']}")
+                for difference in change["differences"]:
+                    form = "{label}: {new}" if kind == "added" else "{label}: {old} → {new}"
+                    lines.append("    " + " ".join(form.format(**difference).split()))
+        counts = {kind: report[kind]["count"] for kind in signs} | {"same": report["unchanged"]}
+        lines.append(
+            _("%(added)d added, %(changed)d changed, %(hidden)d hidden, %(same)d unchanged.")
+            % counts
+        )
+        if plan.removed:
+            lines.append(_("Sections removed: %(removed)d.") % counts)
+        if dry_run:
+            lines.append(_("This was a dry run: nothing was saved."))
+        self.stdout.write("\n".join(lines))
+
+
+def _read(path: Path, options: Options) -> Source:
+    try:
+        with path.open("rb") as file:
+            return Source(path.name, file.read(MAX_BYTES + 1), options)
+    except OSError as error:
+        raise RefusedError(
+            _("Cannot read %(path)s: %(cause)s.") % {"path": path, "cause": error.strerror}
+        ) from error
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    header, _sign, role = text.rpartition("=")
+    if not header:
+        raise ArgumentTypeError(_("Write it as HEADER=ROLE, such as Artikel=name."))
+    return header.strip(), role.strip()
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError as error:
+        raise ArgumentTypeError(str(error)) from error
