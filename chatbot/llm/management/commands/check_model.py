@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from chatbot.llm import ModelError, probes
 from chatbot.llm.probes import Level, Verdict
+from contextmode.core.modes import DEFAULT_PROFILE
 
-DEFAULT_TOKENS = 4000
 MAX_TOKENS = 1_000_000
 
 
@@ -21,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--tokens",
             type=int,
-            default=DEFAULT_TOKENS,
+            default=DEFAULT_PROFILE.budget,
             help="The size of the long prompt: your largest token budget (default: %(default)s).",
         )
 

@@ -1,0 +1,55 @@
+"""The customer's own figures, which a reply may say back or decline but never adopt."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from chatbot.assistant.guard.cues import ends, holds, starts
+from chatbot.assistant.guard.figures import Figure, find_figures, find_numbers, find_quantities
+from chatbot.assistant.guard.statements import Statement
+from chatbot.assistant.guard.text import clauses, plain
+
+
+class Customer:
+    def __init__(self, texts: Sequence[str], currency: str) -> None:
+        self._texts, self._currency = texts, currency
+        self.message = plain(texts[-1]) if texts else ""
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """Bare numbers are among them, as in "1500 and it's a deal"."""
+        figures = []
+        for text in map(plain, self._texts):
+            marked = find_figures(text)
+            figures += marked + [n for n in find_numbers(text) if not n.overlaps(marked)]
+        return figures
+
+    @cached_property
+    def quantities(self) -> frozenset[int]:
+        """The counts in the latest message that has any."""
+        texts = map(plain, reversed(self._texts))
+        counts = (find_quantities(text, find_figures(text)) for text in texts)
+        return next(filter(None, counts), frozenset())
+
+    def is_echoed_by(self, statement: Statement) -> bool:
+        if not self._said(statement.figure):
+            return False
+        lead, trail = statement.lead, statement.trail
+        rest = statement.sentence[statement.figure.end :]
+        # A zero stands in for the figure.
+        if holds("declined", f"{lead}0{trail}"):
+            return True
+        if holds("accepted", f"{lead}0{trail}") or starts("agreed", "".join(clauses(rest)[1:2])):
+            return False
+        if ends("theirs_before", lead) or starts("theirs_after", rest):
+            return True
+        quoted = holds("quoted", lead) or starts("quoted", trail)
+        return quoted and holds("declined", statement.sentence)
+
+    def _said(self, figure: Figure) -> bool:
+        values = {
+            value
+            for own in self.figures
+            if own.kind is figure.kind and figure.may_be_in(own.currency(self._currency))
+            for value in own.values
+        }
+        return values.issuperset(figure.values)

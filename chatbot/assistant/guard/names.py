@@ -1,0 +1,115 @@
+"""Finds the products that a sentence names, in full or in part."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from chatbot.assistant.guard.cues import ends, fills, starts
+from chatbot.assistant.guard.text import plain
+from chatbot.knowledge.listings import Listing
+from contextmode.core.language import HAN
+
+# The longest part of a name that is looked for, in words or Chinese characters.
+MAX_PART = 12
+
+_TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)+|[^\W{HAN}]+\+?")
+_MODEL_NUMBER = re.compile(r"[a-z]{1,3}\d{2,4}[a-z]?")
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    # Several where the words fit several; none for a model that the prompt does not list.
+    products: tuple[Listing, ...]
+    # Words of a name that are ordinary words too: "wireless", 耳机.
+    weak: bool = False
+    # Brought in beside the product spoken of: "cheaper than the X200".
+    aside: bool = False
+
+
+class Names:
+    def __init__(self, products: Sequence[Listing]) -> None:
+        self._whole: defaultdict[Key, list[Listing]] = defaultdict(list)
+        self._parts: defaultdict[Key, list[Listing]] = defaultdict(list)
+        self._described = {
+            token
+            for product in products
+            for token in _key(f"{product.description} {product.specifications} {product.variants}")
+        }
+        for product in products:
+            names = {_key(name) for name in (product.name, product.title, *product.aliases)}
+            codes = {_key(item.sku) for item in (product, *product.variants)}
+            for key in names | {code for code in codes if not "".join(code).isdigit()}:
+                self._whole[key].append(product)
+            for part in {part for name in names for part in _parts(name)}:
+                self._parts[part].append(product)
+        self._longest = max(map(len, self._whole), default=0)
+
+    def mentions(self, text: str) -> list[Mention]:
+        tokens = list(_TOKEN.finditer(text))
+        words = [_singular(token[0]) for token in tokens]
+        found, index = [], 0
+        while index < len(tokens):
+            key, products = self._longest_name(words[index : index + self._longest])
+            start, index = tokens[index].start(), index + max(1, len(key))
+            if not key:
+                continue
+            end = tokens[index - 1].end()
+            if products and starts("model_suffix", text[end:]) and re.search(r"\d", key[-1]):
+                products, end, index = [], tokens[index].end(), index + 1
+            weak = not products or not (key in self._whole or _is_distinctive(key))
+            found.append(Mention(start, end, tuple(products), weak, ends("aside", text[:start])))
+        return found
+
+    def _longest_name(self, words: list[str]) -> tuple[Key, list[Listing]]:
+        for length in range(len(words), 0, -1):
+            key = tuple(words[:length])
+            if key in self._whole:
+                return key, self._whole[key]
+            if key in self._parts:
+                return key, _plainest(key, self._parts[key])
+        if words and _MODEL_NUMBER.fullmatch(words[0]) and words[0] not in self._described:
+            return (words[0],), []
+        return (), []
+
+
+def _key(name: str) -> Key:
+    return tuple(_singular(token) for token in _TOKEN.findall(plain(name)))
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s") if len(word) > 3 and word.isalpha() else word
+
+
+def _parts(name: Key) -> Iterator[Key]:
+    for start in range(len(name)):
+        for end in range(start + 1, min(len(name), start + MAX_PART) + 1):
+            text = "".join(name[start:end])
+            too_short = len(text) < (3 if text.isalpha() and text.isascii() else 2)
+            if not (too_short or text.isdigit() or fills("not_a_name", text)):
+                yield name[start:end]
+
+
+def _is_distinctive(key: Key) -> bool:
+    text = "".join(key)
+    if re.search(r"[a-z]\d", text) or fills("model_suffix", key[-1]):
+        return True
+    return len(key) >= (2 if text.isascii() else 3)
+
+
+def _plainest(key: Key, products: list[Listing]) -> list[Listing]:
+    """X200 is not X200 Pro, where both are listed."""
+    plainest = [
+        product
+        for product in products
+        if not any(
+            name[at - len(key) : at] == key and fills("model_suffix", name[at])
+            for name in (_key(product.name), _key(product.title))
+            for at in range(len(key), len(name))
+        )
+    ]
+    return plainest or products
