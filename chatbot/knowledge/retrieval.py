@@ -1,55 +1,30 @@
-"""What the rest of the product asks of search."""
+"""What the rest of the product asks of search. Every function blocks, and any thread may call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from chatbot.knowledge.listings import Asked, Budget, Knowledge, Listing, Policy, Purpose
-from chatbot.knowledge.models import CATALOGUE, FAQ, FaqEntry, Product
-from chatbot.knowledge.search import cues, fresh
-from chatbot.knowledge.search.faq import CONFIDENT, Entry, FaqIndex
-from chatbot.knowledge.search.names import Names
+from chatbot.knowledge import focus
+from chatbot.knowledge.listings import Budget, Knowledge, Listing, Policy, Purpose
+from chatbot.knowledge.search import fresh, indexes, meaning, policies
+from chatbot.knowledge.search.matching import Fit
+from chatbot.knowledge.search.query import Query, blank_out, parse
+from chatbot.knowledge.search.talk import Talk
 from contextmode.core.extraction.findings import Catalogue
 from contextmode.core.language import Language, detect_language
-from contextmode.services import revisions
 
-
-@revisions.until_edited(CATALOGUE)
-def _names() -> Names:
-    names = Names()
-    for product in Product.objects.filter(visible=True):
-        translated = [text["name"] for text in product.translations.values() if "name" in text]
-        names.add(
-            product.pk, [product.name, *translated, *product.aliases.splitlines()], [product.sku]
-        )
-    return names
-
-
-@revisions.until_edited(FAQ)
-def _faq() -> FaqIndex:
-    entries = FaqEntry.objects.filter(visible=True)
-    return FaqIndex([Entry(entry.pk, entry.phrasings, entry.answer) for entry in entries])
+# Search reads this many characters, which is the most that a message may have.
+MAX_TEXT = 4000
 
 
 def warm_up() -> None:
-    _names()
-    _faq()
+    """Build the indexes now, so that the first customer does not wait for them."""
+    indexes.catalogue.up_to_date()
+    indexes.faq.up_to_date()
+    meaning.prepare()
 
 
 def current_catalogue() -> Catalogue:
-    return _names()
-
-
-def search_products(query: str, limit: int = 5) -> list[Listing]:
-    ids = [id_ for naming in _names().namings(query) for id_ in naming.ids]
-    return fresh.listings(ids[:limit], detect_language(query))
-
-
-def search_faq(query: str, limit: int = 5) -> list[Policy]:
-    ranked = _faq().rank(query)[:limit]
-    entries = FaqEntry.objects.in_bulk([id_ for id_, _ in ranked])
-    return [
-        Policy(id_, str(entries[id_]), entries[id_].answer, not place and score >= CONFIDENT)
-        for place, (id_, score) in enumerate(ranked)
-    ]
+    return indexes.catalogue.get().names
 
 
 def look_up(
@@ -61,16 +36,50 @@ def look_up(
     pending_question: str = "",
     budget: Budget | None = None,
 ) -> Knowledge:
-    roles = {role for phrase in cues.read(text) for role in phrase.roles}
-    asked = Asked(price="price" in roles, stock="stock" in roles)
-    named = [id_ for naming in _names().namings(text) for id_ in naming.ids]
-    ids = named or (_names().called(discussed[-1]) if discussed else ())
-    products = tuple(fresh.listings(ids[:4], language))
-    purpose = Purpose.DETAIL if named or asked != Asked() else Purpose.BACKGROUND
-    return Knowledge(
-        products,
-        Purpose.COMPARISON if len(products) > 1 else purpose,
-        products[0].name if len(products) == 1 else None,
-        tuple(policy for policy in search_faq(text, 1) if policy.confident),
-        asked,
+    """The products and policies that bear on a customer's message.
+
+    `discussed` holds the values that the `product` slot has had, the one in focus last. `shown`
+    holds the ids of the products last offered together, and `pending_question` the customer's
+    previous message.
+    """
+    text = text[:MAX_TEXT]
+    talk = Talk(indexes.catalogue.get(), language, discussed, shown, budget)
+    query = talk.read(text)
+    ranked = [] if query.has("recall") else policies.rank(blank_out(text, query.namings), language)
+    has_answer = bool(ranked) and ranked[0].score >= _needed_to_answer(query)
+    found = focus.follow(text, pending_question[:MAX_TEXT], talk, has_answer=has_answer)
+    return replace(found, policies=policies.worth_sending(ranked, _needed_to_send(query, found)))
+
+
+def _needed_to_answer(query: Query) -> float:
+    about_products = query.has("price", "stock", "cheaper", "recommend", "sell") and not query.has(
+        "service"
     )
+    return policies.CERTAIN if about_products else policies.CONFIDENT
+
+
+def _needed_to_send(query: Query, found: Knowledge) -> float:
+    about_products = found.purpose is not Purpose.BACKGROUND or found.not_sold
+    gives_particulars = query.has("personal") and not query.is_question
+    in_doubt = gives_particulars or (about_products and not query.has("service"))
+    return policies.CERTAIN if in_doubt else policies.PLAUSIBLE
+
+
+def search_products(query: str, limit: int = 5) -> list[Listing]:
+    query = query[:MAX_TEXT]
+    index = indexes.catalogue.get()
+    ids = [*index.names.called(query)]
+    ids += [product_id for naming in index.names.namings(query) for product_id in naming.ids]
+    matches = index.products.search(parse(query).runs, limit=max(20, limit))
+    ids += [match.id for match in matches if match.fit >= Fit.ALIKE]
+    if len(set(ids)) < limit:
+        ids += meaning.products_like(query)
+    ids += [match.id for match in matches if match.fit or match.score >= 1]
+    # A few more than are wanted, in case some were hidden since the index was built.
+    wanted = list(dict.fromkeys(ids))[: limit + 3]
+    return fresh.listings(wanted, detect_language(query))[:limit]
+
+
+def search_faq(query: str, limit: int = 5) -> list[Policy]:
+    ranked = policies.rank(query[:MAX_TEXT], detect_language(query))
+    return [each.policy for each in ranked[:limit]]

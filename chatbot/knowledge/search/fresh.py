@@ -1,5 +1,6 @@
 """Reads what search found from the database, which alone knows prices, stock and visibility."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -72,3 +73,9 @@ def _regular_price(offer: Offer, now: datetime) -> Decimal | None:
 def _any_in_stock(variants: Sequence[VariantListing]) -> bool | None:
     states = {variant.in_stock for variant in variants}
     return True if True in states else None if None in states else False
+
+
+def categories(product_id: int) -> list[str]:
+    """The narrowest part of a product's category: "Hoodies", of "Clothing > Hoodies"."""
+    paths = Product.objects.filter(pk=product_id).values_list("category", flat=True)
+    return [re.split(r"[>/]", path)[-1] for path in paths if path]

@@ -166,7 +166,9 @@ def _is_said_as_a_name(text: str, tokens: Sequence[Token], position: int) -> boo
     if cues.roles_of(token.text) or following in ("on", "of"):
         return False
     ends_the_noun = not following or bool(cues.roles_of(following) - {"service"})
-    return ends_the_noun and previous in cues.listed("pointer") + cues.listed("article")
+    if previous in cues.listed("article"):
+        return not following or bool(cues.roles_of(following) - {"service", "filler"})
+    return ends_the_noun and previous in cues.listed("pointer")
 
 
 @cache

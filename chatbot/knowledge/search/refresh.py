@@ -15,7 +15,18 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_RETRY_SECONDS = 30
+
+class Pause:
+    """Keeps what has just failed from being tried again with every message."""
+
+    def __init__(self, seconds: float = 30) -> None:
+        self._seconds, self._until = seconds, 0.0
+
+    def begin(self) -> None:
+        self._until = time.monotonic() + self._seconds
+
+    def lasts(self) -> bool:
+        return time.monotonic() < self._until
 
 
 class Refreshed(Generic[T]):
@@ -25,24 +36,31 @@ class Refreshed(Generic[T]):
     and the old index serves meanwhile.
     """
 
-    def __init__(self, revision: str, build: Callable[[], T], is_quick: Callable[[], bool]) -> None:
+    def __init__(
+        self, revision: str, build: Callable[[], T], is_quick: Callable[[], bool] = lambda: False
+    ) -> None:
         self._revision, self._build, self._is_quick = revision, build, is_quick
         self._kept: tuple[UUID | None, T] | None = None
         self._building = threading.Lock()
         self._in_background = threading.Lock()
-        self._retry_at = 0.0
+        self._failure = Pause()
 
     def get(self) -> T:
+        """Waits for the first build."""
         kept = self._kept
         if kept is None:
             return self.up_to_date()
-        if self._in_background.locked() or kept[0] == revisions.current(self._revision):
-            return kept[1]
-        if self._is_quick():
-            return self.up_to_date()
-        if time.monotonic() >= self._retry_at and self._in_background.acquire(blocking=False):
-            threading.Thread(target=self._catch_up, name="search-index", daemon=True).start()
+        if self._is_behind():
+            if self._is_quick():
+                return self.up_to_date()
+            self._start_catching_up()
         return kept[1]
+
+    def if_ready(self) -> T | None:
+        """Never waits."""
+        if self._is_behind():
+            self._start_catching_up()
+        return self._kept[1] if self._kept else None
 
     def up_to_date(self) -> T:
         """Waits for the build, however long."""
@@ -53,12 +71,19 @@ class Refreshed(Generic[T]):
                 self._kept = (token, self._build())
             return self._kept[1]
 
+    def _is_behind(self) -> bool:
+        return self._kept is None or self._kept[0] != revisions.current(self._revision)
+
+    def _start_catching_up(self) -> None:
+        if not self._failure.lasts() and self._in_background.acquire(blocking=False):
+            threading.Thread(target=self._catch_up, name="search-index", daemon=True).start()
+
     def _catch_up(self) -> None:
         try:
             self.up_to_date()
         except Exception:
-            logger.exception("Could not rebuild the %s index; the old one serves.", self._revision)
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            logger.exception("Could not bring an index of the %s up to date.", self._revision)
+            self._failure.begin()
         finally:
             self._in_background.release()
             connections.close_all()

@@ -1,0 +1,118 @@
+"""Works out what a message asks of some products: price, stock, specifications, options."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from chatbot.knowledge.listings import Asked, Listing
+from chatbot.knowledge.search import cues
+from chatbot.knowledge.search.query import Query
+from chatbot.knowledge.search.tokens import is_han, is_number, singular, words
+
+
+def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
+    # The "power" of "power bank" asks nothing.
+    names = {singular(w) for product in products for w in words(f"{product.name} {product.title}")}
+    terms = _terms([word.term for word in query.subject if word.term not in names])
+    features = {
+        feature
+        for phrase in query.phrases
+        for feature in phrase.under("feature")
+        if query.has("this") or not names.issuperset(token.text for token in phrase.tokens)
+    }
+    offered: dict[str, dict[str, None]] = {}
+    for variant in (variant for product in products for variant in product.variants):
+        for name, value in variant.options.items():
+            offered.setdefault(name, {})[value] = None
+    chosen = {
+        name: named
+        for name, values in offered.items()
+        if (named := tuple(value for value in values if _names_value(query, value)))
+    }
+    found = {role for values in chosen.values() for value in values for role in _choices(value)}
+    choices = [phrase for phrase in query.phrases if _is_choice(query, phrase)]
+    missing = [phrase for phrase in choices if found.isdisjoint(phrase.roles)]
+    features |= {"colour" if phrase.under("colour") else "size" for phrase in choices}
+    option_names = tuple(
+        name for name in offered if name in chosen or _is_about(name, features, terms)
+    )
+    specifications = _specifications(products, features, terms)
+    return Asked(
+        price=_asks_price(query),
+        stock=query.has("stock") or (bool(choices or chosen) and query.has("seek")),
+        specifications=specifications,
+        option_names=option_names,
+        options=chosen,
+        missing_options=tuple(query.as_typed(phrase.tokens) for phrase in missing if option_names),
+        unlisted=bool(features) and not specifications and not option_names,
+    )
+
+
+def _specifications(
+    products: Sequence[Listing], features: set[str], terms: set[str]
+) -> tuple[str, ...]:
+    """Those whose name is asked for or, failing that, whose value is: "Features: Waterproof"."""
+    rows = [row for product in products for row in product.specifications.items()]
+    names = [name for name, _ in rows if _is_about(name, features, terms)]
+    by_value = (name for name, value in rows if _is_about(value[:300], features, terms))
+    return tuple(dict.fromkeys(names or by_value))
+
+
+def _is_about(label: str, features: set[str], terms: set[str]) -> bool:
+    if not features and not terms:
+        return False
+    named = {feature for phrase in cues.read(label) for feature in phrase.under("feature")}
+    return bool(named & features or terms & _terms([singular(word) for word in words(label)]))
+
+
+def _terms(said: list[str]) -> set[str]:
+    """Whole words: English ones, and pairs of Chinese characters."""
+    return {word for word in said if len(word) > 2} | {
+        a + b for a, b in pairwise(said) if is_han(a)
+    }
+
+
+def _names_value(query: Query, value: str) -> bool:
+    wanted = {
+        role for phrase in query.phrases if _is_choice(query, phrase) for role in phrase.roles
+    }
+    if wanted & _choices(value):
+        return True
+    parts = words(value)
+    said = [token.text for phrase in query.phrases for token in phrase.tokens]
+    if not parts or (len(parts) == 1 and "filler" in cues.roles_of(parts[0])):
+        return False
+    # "512" is enough for "512 GB".
+    if is_number(parts[0]) and len(parts[0]) > 1 and len(parts) <= 2:
+        return parts[0] in said
+    return any(said[start : start + len(parts)] == parts for start in range(len(said)))
+
+
+def _choices(value: str) -> set[str]:
+    roles = {role for phrase in cues.read(value) for role in phrase.roles}
+    return {role for role in roles if role.startswith(("colour.", "size."))}
+
+
+def _is_choice(query: Query, phrase: cues.Phrase) -> bool:
+    """A colour or size, but not the 白 of 白天 nor the S of S24."""
+    if not phrase.under("colour") and not phrase.under("size"):
+        return False
+    if phrase.end - phrase.start > 1:
+        return True
+    return not any(
+        word.token.start == phrase.end or phrase.start in (word.token.start, word.token.end)
+        for word in query.subject
+    )
+
+
+def _asks_price(query: Query) -> bool:
+    """Not so in "how much storage" or "how much does the case weigh"."""
+    for position, phrase in enumerate(query.phrases):
+        if "price" in phrase.roles:
+            later = query.phrases[position + 1 :]
+            measure = "measure" in phrase.roles and any(
+                each.under("feature") and (each is later[0] or "feature.weight" in each.roles)
+                for each in later
+            )
+            if not measure:
+                return True
+    return False

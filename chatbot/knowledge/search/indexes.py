@@ -1,0 +1,91 @@
+"""The indexes of this process, built from the database and following its edits."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from chatbot.knowledge.models import CATALOGUE, FAQ, FaqEntry, Product, Variant
+from chatbot.knowledge.search.names import Names
+from chatbot.knowledge.search.products import Document, ProductIndex
+from chatbot.knowledge.search.refresh import Refreshed, politely
+
+if TYPE_CHECKING:
+    from chatbot.knowledge.search.faq import FaqIndex
+
+# Up to these sizes a rebuild takes a fraction of a second, so the next message waits for it.
+QUICK_PRODUCTS = 500
+QUICK_ENTRIES = 150
+
+_PAGE = 200
+_COLUMNS = ("id", "name", "sku", "aliases", "category", "keywords", "description", "price")
+
+
+@dataclass(frozen=True)
+class CatalogueIndex:
+    names: Names
+    products: ProductIndex
+
+
+def product_pages() -> Iterator[list[dict[str, Any]]]:
+    """The visible products, a few at a time, so that no cursor stays open during a build."""
+    rows = Product.objects.filter(visible=True).order_by("id")
+    columns = (*_COLUMNS, "specifications", "translations")
+    last = 0
+    while page := list(rows.filter(id__gt=last).values(*columns)[:_PAGE]):
+        last = page[-1]["id"]
+        yield page
+
+
+def _documents(names: Names) -> Iterator[Document]:
+    for page in product_pages():
+        variants = defaultdict(list)
+        of_page = Variant.objects.filter(product__gte=page[0]["id"], product__lte=page[-1]["id"])
+        for variant in of_page.values("product", "sku", "options", "price"):
+            variants[variant["product"]].append(variant)
+        for row in page:
+            offers = [row, *variants[row["id"]]]
+            document = _document(row, offers)
+            names.add(document.id, document.names, [offer["sku"] for offer in offers])
+            yield document
+
+
+def _document(row: dict[str, Any], offers: list[Any]) -> Document:
+    versions = [row, *row["translations"].values()]
+
+    def every(field: str) -> list[Any]:
+        return [version[field] for version in versions if version.get(field)]
+
+    tables = [*every("options"), *(offer.get("options", {}) for offer in offers)]
+    details = [str(value) for table in tables for value in table.values()]
+    details += [
+        f"{name} {value}" for table in every("specifications") for name, value in table.items()
+    ]
+    prices = [float(offer["price"]) for offer in offers if offer["price"] is not None]
+    return Document(
+        id=row["id"],
+        names=[row["name"], *every("name")[1:], *row["aliases"].splitlines()],
+        categories=every("category"),
+        keywords=row["keywords"],
+        text="\n".join([*(text[:500] for text in every("description")), *dict.fromkeys(details)]),
+        price=min(prices, default=None),
+    )
+
+
+def _build_catalogue() -> CatalogueIndex:
+    names = Names()
+    return CatalogueIndex(names, ProductIndex(politely(_documents(names))))
+
+
+def _build_faq() -> "FaqIndex":
+    # Only a process that answers questions should pay for importing SciPy.
+    from chatbot.knowledge.search.faq import Entry, FaqIndex
+
+    entries = FaqEntry.objects.filter(visible=True).order_by("id")
+    return FaqIndex([Entry(entry.pk, entry.phrasings, entry.answer) for entry in entries])
+
+
+catalogue = Refreshed(
+    CATALOGUE, _build_catalogue, lambda: not Product.objects.all()[QUICK_PRODUCTS:].exists()
+)
+faq = Refreshed(FAQ, _build_faq, lambda: not FaqEntry.objects.all()[QUICK_ENTRIES:].exists())
