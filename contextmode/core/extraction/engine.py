@@ -64,7 +64,7 @@ def _settle(claims: list[Claim]) -> tuple[list[Claim], list[tuple[Claim, Claim]]
     """The claims that keep their words, and each winner with a rival for another slot."""
     winners: list[Claim] = []
     conflicts: dict[tuple[int, str], tuple[Claim, Claim]] = {}
-    for claim in sorted(claims, key=_rank):
+    for claim in _ranked(claims):
         slot = claim.rule.slot
         rival = next((winner for winner in winners if _overlap(winner, claim)), None)
         if rival is None:
@@ -77,16 +77,23 @@ def _settle(claims: list[Claim]) -> tuple[list[Claim], list[tuple[Claim, Claim]]
     return winners, list(conflicts.values())
 
 
-def _rank(claim: Claim) -> tuple[int, bool, bool, int, int]:
-    """By priority; then corrections, forms that speak for themselves, and the order of asking."""
-    candidate = claim.candidate
-    return (
-        -claim.rule.priority,
-        not claim.corrects,
-        candidate.bare,
-        claim.asked_at or 0,
-        candidate.start,
-    )
+def _ranked(claims: list[Claim]) -> list[Claim]:
+    """By priority; then corrections, and forms that speak for themselves.
+
+    Among answers, the fullest wins. Of equals, the first of several things asked for takes the
+    first answer, and any other the last.
+    """
+    asked = sorted({claim.asked_at for claim in claims if claim.asked_at is not None})
+
+    def rank(claim: Claim) -> tuple[int, ...]:
+        start, end = claim.candidate.start, claim.candidate.end
+        merit = (-claim.rule.priority, not claim.corrects, claim.candidate.bare)
+        if claim.asked_at is None:
+            return (*merit, -1, start)
+        leads = len(asked) > 1 and claim.asked_at == asked[0]
+        return (*merit, claim.asked_at, start - end, start if leads else -start)
+
+    return sorted(claims, key=rank)
 
 
 def _overlap(one: Claim, other: Claim) -> bool:

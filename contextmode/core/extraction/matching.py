@@ -14,7 +14,7 @@ from contextmode.core.extraction.rules import Kind, Recogniser, Rule
 Search = Callable[[Message, Situation], Iterable[Candidate]]
 
 # A value shorter than this answers a question only if it stands alone: "2", but not "in 2 colours".
-SHORT_ANSWER = 7
+SHORT_ANSWER = 5
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,12 @@ class Matcher:
         cued = self._cues.position(message.lower) is not None
         if not (unconditional or cued or asked_at is not None):
             return
+        labelled: Candidate | None = None
         for candidate in candidates(self.search):
             cue = self._cues.distance(message, candidate, self.rule.within) if cued else None
+            if cue is None and labelled and stance.replaces(message, labelled, candidate):
+                cue = 0
+            labelled = None if cue is None else candidate
             if cue is not None or (unconditional and not candidate.bare):
                 if self.allows(message, candidate, cue):
                     yield Claim(self.rule, candidate)

@@ -6,6 +6,9 @@ from contextmode.core.extraction.message import Candidate, Message
 _DENIED_BEFORE = vocabulary.pattern("stance", "denied_before", r"{}\Z")
 _DENIED_AFTER = vocabulary.pattern("stance", "denied_after")
 _NEGATION = vocabulary.pattern("stance", "negation", r"{}\Z")
+_TOPIC_BEFORE = vocabulary.pattern("stance", "topic_before", r"{}\Z")
+_TOPIC_AFTER = vocabulary.pattern("stance", "topic_after")
+_HANDOVER = vocabulary.pattern("stance", "handover")
 _QUESTION = vocabulary.pattern("stance", "question")
 _POLITE = vocabulary.pattern("stance", "polite")
 _CONDITION = vocabulary.pattern("stance", "condition")
@@ -29,6 +32,8 @@ def is_statement(message: Message, candidate: Candidate) -> bool:
     clause = message.lower[start:end]
     return not (
         message.before(_NEGATION, candidate.start)
+        or message.before(_TOPIC_BEFORE, candidate.start)
+        or message.after(_TOPIC_AFTER, candidate.end)
         or is_conditional(message, candidate)
         or _DOUBT.search(clause)
         or (_QUESTION.search(clause) and not _POLITE.search(clause))
@@ -39,6 +44,11 @@ def is_conditional(message: Message, candidate: Candidate) -> bool:
     start, _ = message.sentence(candidate.start, candidate.end)
     _, end = message.clause(candidate.start, candidate.end)
     return _CONDITION.search(message.lower, start, end) is not None
+
+
+def replaces(message: Message, earlier: Candidate, later: Candidate) -> bool:
+    """As B does in "not A, it's B" and "from A to B"."""
+    return _HANDOVER.fullmatch(message.lower, earlier.end, later.start) is not None
 
 
 def is_correction(message: Message) -> bool:

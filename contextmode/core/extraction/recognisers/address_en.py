@@ -18,6 +18,7 @@ _START, _UNITS, _FULL_LOCALITY, _TOWN, _STATE, _POSTCODE, _COUNTRY = (
         "country",
     )
 )
+_ENDS_IN_STATE = vocabulary.pattern("address", "ends_in_state")
 _CLOSE = re.compile(r" ?(?:$|[,.!?\n]|\d{5}|please\b|thank)")
 
 
@@ -48,6 +49,7 @@ def _town_end(message: Message, end: int, capitalised: bool) -> int:
         typed = message.text[town.start("town") : town.end()]
         new_sentence = town[0].startswith(".") and "," not in town["joint"]
         closes = _CLOSE.match(message.lower, town.end()) or _STATE.match(message.lower, town.end())
+        closes = closes or _ENDS_IN_STATE.fullmatch(town[0])
         proper = re.match(r"[A-ZÀ-Þ]\S*(?: [A-ZÀ-Þ]\S*)*", typed)
         if proper and not new_sentence:
             end = town.start("town") + proper.end()

@@ -58,18 +58,18 @@ def _lead_length(text: str) -> int:
 
 
 def _evidence(text: str) -> int:
-    """2 for what can only be an address, 1 for what is one if the customer says so, else 0."""
-    numbers = [number for number in _ZH["numbered"].finditer(text, 2)]
-    door = next((number for number in numbers if re.search(r"\d|[栋幢号]|单元", number[0])), None)
-    head = door.start() if door else len(text)
-    road, estate, division = (
-        _ZH[part].search(text, 1, head) for part in ("road", "estate", "division")
-    )
-    if not door:
-        numbered = text[-1].isdigit() and bool(road or estate)
-        return int(numbered) + int(bool(division and (estate or numbered)))
-    if head >= 3 and (road or (estate and (division or len(numbers) > 1 or "号" in door[0]))):
-        return 2
-    if division and len(_ZH["division"].findall(text, 1, head)) + len(numbers) > 2:
-        return 2
-    return int(bool(estate or division or len(numbers) > 1 or head >= 4))
+    """From 2, it can only be an address; at 1, it is one if the customer says so."""
+    numbers = list(_ZH["numbered"].finditer(text, 2))
+    doors = [number for number in numbers if re.search(r"\d|[栋幢号]|单元", number[0])]
+    head = doors[0].start() if doors else len(text)
+    divisions = len(_ZH["division"].findall(text, 1, head))
+    road, estate = (bool(_ZH[part].search(text, 1, head)) for part in ("road", "estate"))
+    if not doors:
+        if text[-1].isdigit():
+            return (road or estate) + bool(divisions)
+        return estate * (bool(divisions) + (divisions >= 3))
+    if head < 3:
+        return int(len(doors) > 1)
+    house = "号" in doors[0][0]
+    signs = 2 * road + estate + min(divisions, 2) + (len(doors) > 1)
+    return signs + (house and signs > 0) or int(head >= 4)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 
 from contextmode.core.extraction import vocabulary
 from contextmode.core.extraction.findings import Situation
@@ -21,6 +21,7 @@ _SIGN, _PAST, _FUTURE, _PAST_AFTER, _SEQUEL, _SMALL_TALK = (
     for name in ("sign", "past", "future", "past_after", "sequel", "small_talk")
 )
 _LEAD = vocabulary.pattern("date", "lead", r"{}\Z")
+_DISTANCE = vocabulary.pattern("date", "distance", r"{}\Z")
 _CHINESE_DIGITS = str.maketrans("零〇一二三四五六七八九", "00123456789")
 
 
@@ -35,12 +36,17 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
         if match.start() < taken:
             continue
         taken = match.end()  # Even if it is no day: "30 February" must not become "the 30th".
-        parts = {name: words for name, words in match.groupdict().items() if words}
+        parts = _parts(match)
         if "one" in parts:
             parts |= _month_and_day(parts, month_first, message.has_han)
         day = _FORMS[form](parts, Outlook(situation.now.date(), _is_past(message, match)))
+        start = match.start()
+        if day and (distance := message.before(_DISTANCE, start)):
+            start, day = distance.start(), _offset(_parts(distance), Outlook(day))
         if day and not (form == "named" and _is_small_talk(message, match)):
-            yield Candidate(day.isoformat(), *match.span(), bare=_is_bare(message, match, form))
+            yield Candidate(
+                day.isoformat(), start, match.end(), bare=_is_bare(message, match, form)
+            )
 
 
 def _calendar_day(parts: Parts, outlook: Outlook) -> date | None:
@@ -78,6 +84,14 @@ def _offset(parts: Parts, outlook: Outlook) -> date | None:
     return outlook.shifted(months, days + _NAMES.get(parts.get("name", ""), 0))
 
 
+def _month_end(parts: Parts, outlook: Outlook) -> date | None:
+    months = _SHIFTS.get(parts.get("months", ""), 0)
+    if "month" in parts:
+        months = (_number(parts["month"]) - outlook.today.month) % 12 - 12 * outlook.past
+    following = outlook.day_of_month(1, months + 1)
+    return following and following - timedelta(1)
+
+
 def _holiday(parts: Parts, outlook: Outlook) -> date | None:
     return outlook.day_of_year(*_HOLIDAYS[parts["holiday"]])
 
@@ -93,9 +107,14 @@ _FORMS: dict[str, Callable[[Parts, Outlook], date | None]] = {
     "weekday": _weekday,
     "named": _named,
     "offset": _offset,
+    "month_end": _month_end,
     "holiday": _holiday,
 }
 _PATTERNS = {form: vocabulary.patterns("date", form) for form in _FORMS}
+
+
+def _parts(match: re.Match[str]) -> dict[str, str]:
+    return {name: words for name, words in match.groupdict().items() if words}
 
 
 def _number(words: str) -> int:
@@ -131,13 +150,15 @@ def _is_small_talk(message: Message, match: re.Match[str]) -> bool:
 def _is_bare(message: Message, match: re.Match[str], form: str) -> bool:
     """Whether it may as well be a fraction, a size or a place in a list: "3/8", 5号, "the first"."""
     parts = match.groupdict()
-    if form not in ("no_year", "day_alone") or parts.get("months"):
+    if form not in ("no_year", "day_alone") or parts.get("months") or parts.get("on"):
         return False
     if parts.get("article") and (parts["day"][0].isdigit() and _number(parts["day"]) > 3):
         return False
     lead = message.before(_LEAD, match.start())
     if form == "no_year" and parts["mark"] != "/" and not message.has_han:
         return True
+    if form == "no_year" and parts["mark"] == "/" and match[0] == message.lower.strip():
+        return False
     if form == "day_alone" and parts["day"] in ("first", "second", "third"):
         return not lead or lead[0] not in ("on ", "by ")
     return not (lead or message.after(_SEQUEL, match.end()))

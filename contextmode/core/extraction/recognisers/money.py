@@ -29,6 +29,7 @@ _THROUGH = vocabulary.pattern("money", "through")
 _BETWEEN = vocabulary.pattern("money", "between", r"{}\Z")
 _AND = vocabulary.pattern("money", "and")
 _ROUGHLY = vocabulary.pattern("money", "roughly")
+_SLANG = vocabulary.pattern("money", "slang")
 _SEQUEL = vocabulary.pattern("money", "sequel")
 _COUNTED = vocabulary.pattern("numbers", "classifier")
 _BOUNDS = {
@@ -78,7 +79,8 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
                 fields["bound"] = bound
                 break
         value = "-".join(map(plain, amount.values))
-        yield Candidate(value, start, end, fields, bare=not amount.currency)
+        bare = not (amount.currency or message.after(_SLANG, end))
+        yield Candidate(value, start, end, fields, bare)
 
 
 def _amounts(message: Message, home: str) -> list[Amount]:

@@ -24,7 +24,7 @@ _PART = re.compile(r"\(?(?:\+ ?)?\d[\d().-]*(?<=\d)")
 _NORTH_AMERICAN = re.compile(r"(?:1[-. ]?)?\(?\d{3}(?:\)[- ]?|[-. ])\d{3}[-. ]\d{4}")
 _CHINESE_MOBILE = re.compile(r"1[3-9]\d[- ]?\d{4}[- ]?\d{4}")
 _OTHER_NUMBER = re.compile(
-    r"\d{4}([-.])\d\d?\1\d\d?|\d\d?([-.])\d\d?\2\d{4}|\d+\.\d\d?|\d+00-\d+00"
+    r"\d{4}([-.])\d\d?\1\d\d?|\d\d?([-.])\d\d?\2\d{4}|\d+\.\d\d?|\d{1,3}00-\d{1,3}00"
 )
 _GOES_ON = re.compile(r"[\w@]|-[a-z]", re.ASCII)
 
@@ -32,7 +32,7 @@ _GOES_ON = re.compile(r"[\w@]|-[a-z]", re.ASCII)
 def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
     runs = (run for run in _GROUPS.finditer(message.lower) if len(run[0]) >= DIGITS[0])
     for run in islice(runs, MAX_RUNS):
-        if message.after(_GOES_ON, run.end()):
+        if message.after(_GOES_ON, run.end()) or _OTHER_NUMBER.fullmatch(run[0]):
             continue
         known = list(_known_numbers(message, run, situation.surroundings.countries))
         yield from known
@@ -81,11 +81,7 @@ def _e164(typed: str, countries: tuple[str, ...]) -> str | None:
 
 
 def _may_be_phone(message: Message, run: re.Match[str]) -> bool:
-    return (
-        _digit_count(run[0]) in DIGITS
-        and not _OTHER_NUMBER.fullmatch(run[0])
-        and not message.after(UNIT, run.end())
-    )
+    return _digit_count(run[0]) in DIGITS and not message.after(UNIT, run.end())
 
 
 def _follows_letter(message: Message, start: int) -> bool:
