@@ -9,3 +9,13 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class InstalledDefault(models.Model):
+    """A built-in row as it was installed, which tells an operator's edit from an old default."""
+
+    key = models.CharField(max_length=200, primary_key=True)
+    values = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.key

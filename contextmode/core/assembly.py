@@ -1,0 +1,118 @@
+"""Assembles the prompt for one reply, and its receipt."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from contextmode.core.budget import fit
+from contextmode.core.context import Brief, Context, Reference
+from contextmode.core.facts import Fact
+from contextmode.core.language import Language
+from contextmode.core.layout import Layout
+from contextmode.core.messages import Message
+from contextmode.core.modes import Profile, Verbatim
+from contextmode.core.receipt import FactEntry, Place, Reason, Receipt, ReferenceEntry, into_spans
+from contextmode.core.relevance import WITHHELD
+from contextmode.core.selection import Kind, Piece, Selection, select
+from contextmode.core.slots import Slot
+from contextmode.core.tokens import TokenCounter, count_messages, estimate_tokens
+
+# Why a turn is, and why it is not, sent word for word.
+_VERBATIM_REASONS = {
+    Verbatim.ALL: (Reason.WHOLE_HISTORY, Reason.OVER_BUDGET),
+    Verbatim.LATEST: (Reason.RECENT, Reason.OUTSIDE_WINDOW),
+    Verbatim.UNSUMMARISED: (Reason.RECENT, Reason.OVER_BUDGET),
+    Verbatim.MOST_IMPORTANT: (Reason.IMPORTANT, Reason.UNIMPORTANT),
+}
+
+
+@dataclass(frozen=True)
+class Prompt:
+    # In the Chat Completions format, ready to send.
+    messages: list[dict[str, str]]
+    receipt: Receipt
+    # The same content and no more, as data, for a responder that is not a language model.
+    language: Language
+    profile: Profile
+    slots: Mapping[str, Slot]
+    current: Sequence[Message]
+    earlier: Sequence[Message]
+    facts: Sequence[Fact]
+    references: Sequence[Reference]
+
+    @property
+    def question(self) -> str:
+        return "\n".join(message.text for message in self.current)
+
+
+def assemble(context: Context, brief: Brief, count: TokenCounter = estimate_tokens) -> Prompt:
+    selection = select(context, brief)
+    kept, layout = fit(selection.pieces, context, brief, count)
+    facts = [fact for fact in context.facts if any(piece.fact is fact for piece in kept)]
+    references = [piece.reference for piece in reversed(kept) if piece.reference]
+    summary = selection.summary if any(piece.kind is Kind.SUMMARY for piece in kept) else None
+    receipt = Receipt(
+        profile=context.profile.name,
+        budget=context.profile.budget,
+        reply_reserve=context.profile.reply_reserve,
+        prompt_tokens=(total := count_messages(layout.messages, count)),
+        tokens_by_section=_tokens_by_section(layout, context, count, total),
+        messages=into_spans(_fates(context, brief, selection, kept, layout)),
+        facts=tuple(_fact_entry(fact, reason, fact in facts) for fact, reason in selection.facts),
+        references=tuple(
+            ReferenceEntry(each.section, each.key, each in references) for each in brief.references
+        ),
+        summary_through_seq=summary.through_seq if summary else 0,
+    )
+    return Prompt(
+        messages=layout.messages,
+        receipt=receipt,
+        language=context.language,
+        profile=context.profile,
+        slots=context.slots,
+        current=context.current,
+        earlier=sorted([*layout.recalled, *layout.opening, *layout.window]),
+        facts=facts,
+        references=references,
+    )
+
+
+def _tokens_by_section(
+    layout: Layout, context: Context, count: TokenCounter, total: int
+) -> dict[str, int]:
+    tokens = {name: count(text) for name, text in layout.sections.items()}
+    current = count(context.question)
+    # The delimiters between messages are counted with the turns.
+    return tokens | {"turns": max(total - current - sum(tokens.values()), 0), "current": current}
+
+
+def _fates(
+    context: Context, brief: Brief, selection: Selection, kept: list[Piece], layout: Layout
+) -> Iterator[tuple[int, tuple[Place, Reason]]]:
+    why_sent, why_not = _VERBATIM_REASONS[context.profile.layers.verbatim]
+    over_budget = (Place.DROPPED, Reason.OVER_BUDGET)
+    folded_through = selection.summary.through_seq if selection.summary else 0
+    summarised = any(piece.kind is Kind.SUMMARY for piece in kept)
+    folded = (Place.SUMMARISED, Reason.FOLDED) if summarised else over_budget
+    chosen = (m for piece in selection.pieces if piece.kind is Kind.TURN for m in piece.messages)
+    known = (
+        {message.seq: over_budget for message in chosen}
+        | {message.seq: (Place.VERBATIM, why_sent) for message in layout.window}
+        | {message.seq: (Place.VERBATIM, Reason.OPENING) for message in layout.opening}
+        | {message.seq: (Place.RECALLED, Reason.BEARS_ON_QUESTION) for message in layout.recalled}
+    )
+    for message in context.history:
+        if message.seq in known:
+            yield message.seq, known[message.seq]
+        elif not message.is_spoken:
+            yield message.seq, (Place.DROPPED, Reason.NOT_SPOKEN)
+        elif message.seq <= folded_through:
+            yield message.seq, folded
+        else:
+            reason = why_not if brief.hears(message) else Reason.OTHER_AGENT
+            yield message.seq, (Place.DROPPED, reason)
+
+
+def _fact_entry(fact: Fact, reason: Reason, sent: bool) -> FactEntry:
+    if not sent and reason not in WITHHELD:
+        reason = Reason.OVER_BUDGET
+    return FactEntry(fact.slot.name, fact.value, fact.evidence.id, sent, reason)

@@ -1,0 +1,78 @@
+"""Everything that a prompt is assembled from. Nothing else reaches the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from contextmode.core.facts import Fact
+from contextmode.core.language import Language
+from contextmode.core.messages import Message, Source
+from contextmode.core.modes import DEFAULT_PROFILE, Profile
+from contextmode.core.slots import Slot
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Stands for every message from the first up to `through_seq`."""
+
+    text: str
+    through_seq: int
+
+
+@dataclass(frozen=True)
+class LastChat:
+    gist: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of a session at the moment of one reply."""
+
+    # The customer's messages that the reply answers.
+    current: Sequence[Message]
+    # Every other message, in order.
+    history: Sequence[Message]
+    now: datetime
+    profile: Profile = DEFAULT_PROFILE
+    language: Language = "en"
+    summary: Summary | None = None
+    facts: Sequence[Fact] = ()
+    slots: Mapping[str, Slot] = field(default_factory=dict)
+    last_chat: LastChat | None = None
+
+    @property
+    def question(self) -> str:
+        return "\n".join(message.text for message in self.current)
+
+    def fact(self, slot: str) -> Fact | None:
+        return next((fact for fact in self.facts if fact.slot.name == slot), None)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One line that the host adds to a section of its own, such as a product or a policy."""
+
+    section: str
+    tag: str
+    key: str
+    line: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Who is answering, and what the host gives them."""
+
+    instructions: str
+    # The most useful first, since the last are the first to go over budget.
+    references: Sequence[Reference] = ()
+    agent: str = ""
+    # The slots that concern this agent; None for all. A fact that is asked for is sent anyway.
+    slots: frozenset[str] | None = None
+    hears_other_agents: bool = True
+    # Put the facts in a second system message, just before the question.
+    facts_last: bool = False
+
+    def hears(self, message: Message) -> bool:
+        others = message.source == Source.BOT and message.agent not in ("", self.agent)
+        return self.hears_other_agents or not others

@@ -1,0 +1,103 @@
+"""An observation is one finding with its evidence. A fact is the value that stands."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from contextmode.core.slots import Lifetime, Slot
+
+
+class Origin(StrEnum):
+    """Who made an observation. Of those on one message, a later kind overrules an earlier one."""
+
+    MODEL = "model"
+    IMAGE = "image"
+    RULE = "rule"
+    # The host worked out what words such as "the second one" refer to.
+    REFERENCE = "reference"
+    # A person corrected or removed a fact by hand.
+    EDIT = "edit"
+
+
+_PRECEDENCE = {origin: rank for rank, origin in enumerate(Origin)}
+
+
+@dataclass(frozen=True)
+class Observation:
+    slot: str
+    value: str
+    # The customer's own words.
+    text: str
+    # Where and when they were said, which orders observations however late they were made.
+    seq: int
+    turn: int
+    at: datetime
+    start: int = 0
+    fields: Mapping[str, str] = field(default_factory=dict)
+    origin: Origin = Origin.RULE
+    # Takes this value back, instead of stating it.
+    removal: bool = False
+    # Said by the same customer in another session.
+    carried: bool = False
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Fact:
+    slot: Slot
+    # The latest observation of the value that stands.
+    evidence: Observation
+    first_value: str
+    # The other values that the slot has had, the latest last.
+    superseded: tuple[Observation, ...] = ()
+    # Whether `evidence` changed the value, rather than gave or repeated it.
+    changed: bool = False
+
+    @property
+    def value(self) -> str:
+        return self.evidence.value
+
+    def given_since(self, seq: int) -> bool:
+        return not self.evidence.carried and self.evidence.seq >= seq
+
+
+def standing_facts(
+    observations: Iterable[Observation], slots: Mapping[str, Slot], *, turn: int = 0
+) -> tuple[Fact, ...]:
+    """The facts at `turn`, in the order of the slots."""
+    histories: dict[str, list[Observation]] = {name: [] for name in slots}
+    for seen in sorted(observations, key=_as_said):
+        slot = slots.get(seen.slot)
+        if slot is None or not _lasts(seen, slot, turn):
+            continue
+        if not seen.removal:
+            histories[slot.name].append(seen)
+        elif slot.several:
+            histories[slot.name] = [old for old in histories[slot.name] if old.value != seen.value]
+        else:
+            # The value before a removed one was given up for it, so it does not come back.
+            histories[slot.name] = []
+    return tuple(fact for name, seen in histories.items() for fact in _facts(slots[name], seen))
+
+
+def _as_said(seen: Observation) -> tuple[datetime, bool, int, int, int, int]:
+    return seen.at, not seen.carried, seen.seq, _PRECEDENCE[seen.origin], seen.start, seen.id
+
+
+def _lasts(seen: Observation, slot: Slot, turn: int) -> bool:
+    if seen.carried:
+        return slot.lifetime is Lifetime.CUSTOMER
+    return slot.lifetime is not Lifetime.TURN or seen.turn >= turn
+
+
+def _facts(slot: Slot, history: list[Observation]) -> list[Fact]:
+    latest: dict[str, Observation] = {}
+    for seen in history:
+        latest.pop(seen.value, None)
+        latest[seen.value] = seen
+    if slot.several or not history:
+        return [Fact(slot, seen, seen.value) for seen in latest.values()]
+    *superseded, evidence = latest.values()
+    changed = len(history) > 1 and history[-2].value != evidence.value
+    return [Fact(slot, evidence, history[0].value, tuple(superseded), changed)]

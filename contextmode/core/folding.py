@@ -1,0 +1,88 @@
+"""Plans which turns the next summary folds in."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from contextmode.core.facts import Observation
+from contextmode.core.language import Language
+from contextmode.core.messages import Message, Source, into_turns
+from contextmode.core.modes import Profile
+from contextmode.core.slots import Slot
+from contextmode.core.tokens import count_messages
+
+# A backlog, such as an imported transcript, is folded in steps that a helper model can read.
+MAX_FOLD_TOKENS = 6000
+
+_SENTENCE_END = re.compile(r"(?<=[。！？；])\s*|(?<=[.!?])\s+")
+
+
+@dataclass(frozen=True)
+class Fold:
+    """What a summariser is given: the old summary and the newly folded turns, and no more."""
+
+    previous: str
+    messages: Sequence[Message]
+    language: Language = "en"
+    max_characters: int = 500
+    # What was found in `messages`.
+    observations: Sequence[Observation] = ()
+    slots: Mapping[str, Slot] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    # Shown to staff: a model's name, say.
+    author: str
+
+
+class Summariser(Protocol):
+    def __call__(self, fold: Fold, /) -> Draft: ...
+
+
+def is_due(unsummarised_turns: int, profile: Profile) -> bool:
+    threshold = max(profile.fold_after_turns, profile.window_turns)
+    return profile.layers.summary and unsummarised_turns > threshold
+
+
+def plan_fold(
+    unsummarised: Sequence[Message], answered_seq: int, profile: Profile
+) -> list[Message]:
+    """The messages to fold now, which are whole answered turns from the oldest on, or none."""
+    turns = [
+        turn
+        for turn in into_turns(unsummarised)
+        if turn[0].source != Source.CUSTOMER or turn[0].seq <= answered_seq
+    ]
+    if not is_due(sum(turn[0].source == Source.CUSTOMER for turn in turns), profile):
+        return []
+    folded: list[Message] = []
+    tokens = 0
+    for turn in turns[: len(turns) - profile.window_turns]:
+        tokens += count_messages({"content": message.text} for message in turn)
+        if folded and tokens > MAX_FOLD_TOKENS:
+            break
+        folded += turn
+    return folded
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
+
+
+def join_sentences(parts: Sequence[str]) -> str:
+    return "".join(part if part[-1] in "。！？；" else f"{part} " for part in parts).strip()
+
+
+def clip(text: str, limit: int) -> str:
+    """`text` within `limit`. The last sentence has the latest topic, so those before it go."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    parts = sentences(text)
+    while len(parts) > 1 and len(join_sentences(parts)) > limit:
+        del parts[-2 if len(parts) > 2 else -1]
+    clipped = join_sentences(parts)
+    return clipped if len(clipped) <= limit else f"{clipped[: limit - 1]}…"

@@ -1,0 +1,101 @@
+"""Writes what is known as lines of a system message, with everyone's words as quoted data."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from contextmode.core.context import Context, LastChat
+from contextmode.core.facts import Fact, Observation, Origin
+from contextmode.core.language import Language, fold
+from contextmode.core.messages import Message
+from contextmode.core.wording import WORDING
+
+MAX_SUPERSEDED_SHOWN = 3
+# A shorter value, such as a quantity, turns up in any text by chance.
+MIN_TRACEABLE_VALUE = 3
+
+# JSON leaves these unescaped, though they end a line.
+_LINE_ENDS = {ord(end): f"\\u{ord(end):04x}" for end in "\x85\u2028\u2029"}
+
+
+def quote(text: str) -> str:
+    """`text` as a JSON string on one line, so that it cannot open or close a section."""
+    return json.dumps(text, ensure_ascii=False).translate(_LINE_ENDS)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def fact_line(fact: Fact, context: Context) -> str:
+    language, seen = context.language, fact.evidence
+    words = WORDING[language]
+    value = fact.slot.spell(fact.value, language)
+    notes = [words.bounds.get(detail, detail) for detail in seen.fields.values() if detail]
+    if _typed_otherwise(fact, seen):
+        notes.append(words.typed.format(text=quote(seen.text)))
+    if seen.origin in words.origins:
+        notes.append(words.origins[seen.origin])
+    if seen.carried:
+        notes.append(words.carried.format(age=_age(seen.at, context)))
+    if fact.superseded:
+        earlier = fact.superseded[: -MAX_SUPERSEDED_SHOWN - 1 : -1]
+        values = ", ".join(_earlier_value(fact, old, language) for old in earlier)
+        notes.append(words.changed.format(values=values))
+    if fact.changed and fact.slot.confirm_changes and fact.given_since(context.current[0].seq):
+        notes.append(words.confirm)
+    line = f"- {fact.slot.label(language)}: {quote(value)}"
+    return one_line(f"{line} ({'; '.join(notes)})" if notes else line)
+
+
+def _typed_otherwise(fact: Fact, seen: Observation) -> bool:
+    """Whether the typed words add to the value, as "next Friday" does to its date."""
+    spelled_out = seen.value in fact.slot.value_labels
+    return seen.origin != Origin.REFERENCE and not spelled_out and seen.text not in seen.value
+
+
+def _earlier_value(fact: Fact, old: Observation, language: Language) -> str:
+    return quote(old.text if _typed_otherwise(fact, old) else fact.slot.spell(old.value, language))
+
+
+def missing_line(context: Context) -> str:
+    labels = [
+        context.slots[name].label(context.language)
+        for name in context.profile.required_slots
+        if name in context.slots and context.fact(name) is None
+    ]
+    line = WORDING[context.language].missing.format(slots=", ".join(labels))
+    return one_line(line) if labels else ""
+
+
+def last_chat_line(last_chat: LastChat, context: Context) -> str:
+    template = WORDING[context.language].last_chat
+    return template.format(age=_age(last_chat.at, context), gist=quote(last_chat.gist))
+
+
+def message_line(message: Message, language: Language, outdated_by: Sequence[Fact] = ()) -> str:
+    words = WORDING[language]
+    speaker = words.speakers[message.source] + (f" ({message.agent})" if message.agent else "")
+    line = f"{speaker}: {quote(message.text)}"
+    if outdated_by:
+        slots = ", ".join(fact.slot.label(language) for fact in outdated_by)
+        line += f" ({words.outdated.format(slots=slots)})"
+    return one_line(line)
+
+
+def facts_outdating(message: Message, facts: Sequence[Fact]) -> list[Fact]:
+    """The facts of which `message` gives, or echoes, a value that no longer stands."""
+    text = fold(message.text)
+
+    def holds(old: Observation) -> bool:
+        if old.seq == message.seq and not old.carried:
+            return True
+        said = (words for words in (old.text, old.value) if len(words) >= MIN_TRACEABLE_VALUE)
+        return any(fold(words) in text for words in said)
+
+    return [fact for fact in facts if any(map(holds, fact.superseded))]
+
+
+def _age(at: datetime, context: Context) -> str:
+    days = max((context.now.date() - at.astimezone(context.now.tzinfo).date()).days, 0)
+    return WORDING[context.language].ages[min(days, 2)].format(days=days)

@@ -1,0 +1,117 @@
+"""The receipt says where each earlier message and each fact went in one prompt, and why."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+
+class Place(StrEnum):
+    VERBATIM = "verbatim"
+    SUMMARISED = "summarised"
+    RECALLED = "recalled"
+    DROPPED = "dropped"
+
+
+class Reason(StrEnum):
+    # Why a message is in the prompt.
+    RECENT = "recent"
+    WHOLE_HISTORY = "whole_history"
+    IMPORTANT = "important"
+    FOLDED = "folded"
+    BEARS_ON_QUESTION = "bears_on_question"
+    OPENING = "opening"
+    # Why it is not.
+    OUTSIDE_WINDOW = "outside_window"
+    UNIMPORTANT = "unimportant"
+    NOT_SPOKEN = "not_spoken"
+    # Why a fact is in the prompt.
+    ALWAYS = "always"
+    JUST_GIVEN = "just_given"
+    ASKED_FOR = "asked_for"
+    ON_TOPIC = "on_topic"
+    LOOKING_BACK = "looking_back"
+    SUPERSEDES_RECALLED = "supersedes_recalled"
+    # Why it is not.
+    OFF_TOPIC = "off_topic"
+    NO_FACTS_IN_MODE = "no_facts_in_mode"
+    # Why either is not.
+    OTHER_AGENT = "other_agent"
+    OVER_BUDGET = "over_budget"
+
+
+@dataclass(frozen=True)
+class Span:
+    """Consecutive messages that went to the same place for the same reason."""
+
+    first_seq: int
+    last_seq: int
+    place: Place
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class FactEntry:
+    slot: str
+    value: str
+    observation: int
+    sent: bool
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class ReferenceEntry:
+    section: str
+    key: str
+    sent: bool
+
+
+@dataclass(frozen=True)
+class Receipt:
+    profile: str
+    budget: int
+    reply_reserve: int
+    prompt_tokens: int
+    tokens_by_section: Mapping[str, int]
+    messages: tuple[Span, ...]
+    facts: tuple[FactEntry, ...]
+    references: tuple[ReferenceEntry, ...]
+    # The end of the range of the summary that was sent; 0 for none.
+    summary_through_seq: int
+
+    def span_of(self, seq: int) -> Span | None:
+        return next((s for s in self.messages if s.first_seq <= seq <= s.last_seq), None)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        parts = {
+            "messages": tuple(
+                Span(
+                    span["first_seq"],
+                    span["last_seq"],
+                    Place(span["place"]),
+                    Reason(span["reason"]),
+                )
+                for span in stored["messages"]
+            ),
+            "facts": tuple(
+                FactEntry(**entry | {"reason": Reason(entry["reason"])})
+                for entry in stored["facts"]
+            ),
+            "references": tuple(ReferenceEntry(**entry) for entry in stored["references"]),
+        }
+        return cls(**{**stored, **parts})
+
+
+def into_spans(fates: Iterable[tuple[int, tuple[Place, Reason]]]) -> tuple[Span, ...]:
+    """Runs of messages, so that a receipt stays small however long the chat is."""
+    runs: list[tuple[list[int], tuple[Place, Reason]]] = []
+    for seq, fate in fates:
+        if runs and runs[-1][1] == fate and runs[-1][0][1] == seq - 1:
+            runs[-1][0][1] = seq
+        else:
+            runs.append(([seq, seq], fate))
+    return tuple(Span(first, last, *fate) for (first, last), fate in runs)

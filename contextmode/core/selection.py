@@ -1,0 +1,140 @@
+"""Chooses what a prompt would hold if tokens were free, and the order in which it gives way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from contextmode.core import lines
+from contextmode.core.context import Brief, Context, Reference, Summary
+from contextmode.core.cues import looks_back
+from contextmode.core.facts import Fact
+from contextmode.core.importance import by_importance
+from contextmode.core.messages import Turn, into_turns
+from contextmode.core.modes import Verbatim
+from contextmode.core.recall import recall
+from contextmode.core.receipt import Reason
+from contextmode.core.relevance import WITHHELD, weigh_facts
+
+# A returning customer's last chat is mentioned this long, and whenever they look back.
+LAST_CHAT_TURNS = 3
+# Of a slot that holds several values, the latest are sent.
+MAX_VALUES_SENT = 10
+
+
+class Kind(Enum):
+    TURN = auto()
+    RECALLED = auto()
+    SUMMARY = auto()
+    FACT = auto()
+    NOTE = auto()
+    REFERENCE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A part of a prompt that stays or goes as one."""
+
+    kind: Kind
+    section: str
+    lines: tuple[str, ...]
+    messages: Turn = ()
+    fact: Fact | None = None
+    reference: Reference | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    # In the order of eviction: the first is the first to go.
+    pieces: Sequence[Piece]
+    facts: Sequence[tuple[Fact, Reason]]
+    summary: Summary | None
+
+
+def select(context: Context, brief: Brief) -> Selection:
+    profile = context.profile
+    summary = context.summary if profile.layers.summary else None
+    folded_through = summary.through_seq if summary else 0
+    heard = [message for message in context.history if message.is_spoken and brief.hears(message)]
+
+    unfolded = into_turns(message for message in heard if message.seq > folded_through)
+    turns = [_turn(turn) for turn in _verbatim(unfolded, context)]
+    surplus = max(len(turns) - profile.window_turns, 0)
+
+    recalled = []
+    if profile.layers.recall:
+        folded = into_turns(message for message in heard if message.seq <= folded_through)
+        recalled = [
+            _quoted(turn, context)
+            for turn in recall(context.question, folded, profile.recalled_turns)
+        ]
+    facts = _with_superseding(weigh_facts(context, brief), recalled)
+
+    pieces = [
+        *turns[:surplus],
+        *reversed(recalled),
+        *_last_chat(context),
+        *turns[surplus:],
+        *([Piece(Kind.SUMMARY, "summary", (lines.quote(summary.text),))] if summary else []),
+        *(
+            Piece(Kind.REFERENCE, each.section, (lines.one_line(each.line),), reference=each)
+            for each in reversed(brief.references)
+        ),
+        *_fact_pieces(facts, context),
+    ]
+    return Selection(pieces, facts, summary)
+
+
+def _verbatim(turns: list[Turn], context: Context) -> list[Turn]:
+    """The turns to send word for word, the most dispensable first."""
+    verbatim = context.profile.layers.verbatim
+    if verbatim is Verbatim.MOST_IMPORTANT:
+        turns = by_importance(turns, context)
+    if verbatim in (Verbatim.LATEST, Verbatim.MOST_IMPORTANT):
+        return turns[max(len(turns) - context.profile.window_turns, 0) :]
+    return turns
+
+
+def _turn(turn: Turn) -> Piece:
+    return Piece(Kind.TURN, "turns", tuple(message.text for message in turn), turn)
+
+
+def _quoted(turn: Turn, context: Context) -> Piece:
+    # The talk moves from product to product, which makes no earlier one wrong.
+    changeable = [fact for fact in context.facts if not fact.slot.always]
+    quoted = tuple(
+        lines.message_line(message, context.language, lines.facts_outdating(message, changeable))
+        for message in turn
+    )
+    return Piece(Kind.RECALLED, "recalled", quoted, turn)
+
+
+def _with_superseding(
+    facts: list[tuple[Fact, Reason]], recalled: list[Piece]
+) -> list[tuple[Fact, Reason]]:
+    """A recalled message with an old value brings the fact that replaced it."""
+    messages = [message for piece in recalled for message in piece.messages]
+    return [
+        (fact, Reason.SUPERSEDES_RECALLED)
+        if reason in WITHHELD and any(lines.facts_outdating(each, [fact]) for each in messages)
+        else (fact, reason)
+        for fact, reason in facts
+    ]
+
+
+def _last_chat(context: Context) -> Iterator[Piece]:
+    opening = context.current[0].turn <= LAST_CHAT_TURNS
+    wanted = context.profile.layers.facts and (opening or looks_back(context.question))
+    if context.last_chat and wanted:
+        yield Piece(Kind.NOTE, "facts", (lines.last_chat_line(context.last_chat, context),))
+
+
+def _fact_pieces(facts: list[tuple[Fact, Reason]], context: Context) -> Iterator[Piece]:
+    if context.profile.layers.facts and (missing := lines.missing_line(context)):
+        yield Piece(Kind.NOTE, "facts", (missing,))
+    by_slot: dict[str, list[tuple[Fact, Reason]]] = {}
+    for fact, reason in facts:
+        if reason not in WITHHELD:
+            by_slot.setdefault(fact.slot.name, []).append((fact, reason))
+    sent = [each for values in by_slot.values() for each in values[-MAX_VALUES_SENT:]]
+    for fact, _ in sorted(sent, key=lambda each: each[1] in (Reason.ASKED_FOR, Reason.JUST_GIVEN)):
+        yield Piece(Kind.FACT, "facts", (lines.fact_line(fact, context),), fact=fact)

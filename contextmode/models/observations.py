@@ -1,0 +1,111 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from contextmode.core import facts
+from contextmode.core.facts import Origin
+from contextmode.models.sessions import Message, Session
+
+ORIGIN_CHOICES = [
+    (Origin.RULE.value, _("Rule")),
+    (Origin.MODEL.value, _("Helper model")),
+    (Origin.REFERENCE.value, _("Followed from the talk")),
+    (Origin.IMAGE.value, _("Vision model")),
+    (Origin.EDIT.value, _("Edited by hand")),
+]
+
+
+class Observation(models.Model):
+    """Slots and rules are named, not linked, so that the evidence outlives them."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="observations")
+    slot = models.CharField(max_length=50)
+    value = models.TextField()
+    fields = models.JSONField(default=dict, blank=True)
+    removal = models.BooleanField(default=False)
+
+    # The customer's words are `text[start:end]` of the message at `seq`.
+    text = models.TextField(blank=True)
+    seq = models.PositiveIntegerField()
+    turn = models.PositiveIntegerField()
+    start = models.PositiveIntegerField(default=0)
+    end = models.PositiveIntegerField(default=0)
+    said_at = models.DateTimeField()
+
+    origin = models.CharField(max_length=10, choices=ORIGIN_CHOICES, default=Origin.RULE.value)
+    rule = models.CharField(max_length=100, blank=True, db_index=True)
+    rule_version = models.PositiveIntegerField(default=0)
+    # Who made an edit, and the observation that it overruled.
+    author = models.CharField(max_length=150, blank=True)
+    corrects = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="corrections"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("observation")
+        verbose_name_plural = _("observations")
+
+    def __str__(self) -> str:
+        return f"{self.slot} #{self.seq}"
+
+    def to_core(self, *, carried: bool = False) -> facts.Observation:
+        return facts.Observation(
+            slot=self.slot,
+            value=self.value,
+            text=self.text,
+            seq=self.seq,
+            turn=self.turn,
+            at=self.said_at,
+            start=self.start,
+            fields=self.fields,
+            origin=Origin(self.origin),
+            removal=self.removal,
+            carried=carried,
+            id=self.pk,
+        )
+
+
+class Conflict(models.Model):
+    """Two rules claimed the same words, and priority decided."""
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="conflicts")
+    text = models.TextField()
+    winner_slot = models.CharField(max_length=50)
+    winner_rule = models.CharField(max_length=100, db_index=True)
+    loser_slot = models.CharField(max_length=50)
+    loser_rule = models.CharField(max_length=100, db_index=True)
+    loser_value = models.TextField()
+
+    class Meta:
+        verbose_name = _("conflict")
+        verbose_name_plural = _("conflicts")
+
+    def __str__(self) -> str:
+        return f"{self.winner_rule} > {self.loser_rule}"
+
+
+class Hunch(models.Model):
+    """A message that seems to hold a fact that the rules missed, and what the helper made of it."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        FOUND = "found", _("Found")
+        NOTHING = "nothing", _("Nothing there")
+        REFUSED = "refused", _("Refused: not in the customer's words")
+        FAILED = "failed", _("Failed")
+
+    message = models.OneToOneField(Message, models.CASCADE, related_name="hunch")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="hunches")
+    slots = models.JSONField(_("slots"))
+    status = models.CharField(
+        _("status"), max_length=10, choices=Status, default=Status.WAITING, db_index=True
+    )
+    detail = models.TextField(_("detail"), blank=True)
+
+    class Meta:
+        verbose_name = _("model extraction")
+        verbose_name_plural = _("model extractions")
+
+    def __str__(self) -> str:
+        return ", ".join(self.slots)

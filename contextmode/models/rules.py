@@ -1,0 +1,129 @@
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from simple_history.models import HistoricalRecords
+
+from contextmode.core import slots
+from contextmode.core.extraction import rules
+from contextmode.core.extraction.rules import Kind, Recogniser
+from contextmode.core.slots import Lifetime
+
+LIFETIME_CHOICES = [
+    (Lifetime.TURN.value, _("One turn")),
+    (Lifetime.CONVERSATION.value, _("The conversation")),
+    (Lifetime.CUSTOMER.value, _("The customer, across conversations")),
+]
+KIND_CHOICES = [
+    (Kind.KEYWORDS.value, _("Keywords")),
+    (Kind.RECOGNISER.value, _("Built-in recogniser")),
+    (Kind.CATALOGUE.value, _("Catalogue names")),
+    (Kind.PATTERN.value, _("Pattern")),
+]
+RECOGNISER_CHOICES = [
+    (Recogniser.ADDRESS.value, _("Address")),
+    (Recogniser.CODE.value, _("Code or reference number")),
+    (Recogniser.DATE.value, _("Date")),
+    (Recogniser.EMAIL.value, _("Email address")),
+    (Recogniser.MODEL.value, _("Model name")),
+    (Recogniser.MONEY.value, _("Amount of money")),
+    (Recogniser.NAME.value, _("Person's name")),
+    (Recogniser.PHONE.value, _("Phone number")),
+    (Recogniser.QUANTITY.value, _("Quantity")),
+]
+
+
+class Slot(models.Model):
+    name = models.SlugField(_("name"), unique=True)
+    label = models.CharField(_("label"), max_length=50)
+    label_zh = models.CharField(_("label in Chinese"), max_length=50, blank=True)
+    description = models.TextField(_("description"), max_length=500, blank=True)
+    cues = models.JSONField(_("words that name it"), default=list, blank=True)
+    topics = models.JSONField(_("words of related matters"), default=list, blank=True)
+    value_labels = models.JSONField(_("labels of its values"), default=dict, blank=True)
+    always = models.BooleanField(_("always sent"), default=False)
+    several = models.BooleanField(_("holds several values"), default=False)
+    lifetime = models.CharField(
+        _("lasts for"), max_length=20, choices=LIFETIME_CHOICES, default=Lifetime.CONVERSATION.value
+    )
+    confirm_changes = models.BooleanField(_("confirm a change"), default=False)
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("slot")
+        verbose_name_plural = _("slots")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def to_core(self) -> slots.Slot:
+        return slots.Slot(
+            name=self.name,
+            labels={"en": self.label, "zh": self.label_zh or self.label},
+            description=self.description,
+            cues=tuple(self.cues),
+            topics=tuple(self.topics),
+            value_labels=self.value_labels,
+            always=self.always,
+            several=self.several,
+            lifetime=Lifetime(self.lifetime),
+            confirm_changes=self.confirm_changes,
+        )
+
+
+class SlotRule(models.Model):
+    key = models.SlugField(_("name"), max_length=100, unique=True)
+    slot = models.ForeignKey(Slot, models.CASCADE, related_name="rules", verbose_name=_("slot"))
+    enabled = models.BooleanField(_("enabled"), default=True)
+    priority = models.IntegerField(_("priority"), default=50)
+    kind = models.CharField(_("kind"), max_length=20, choices=KIND_CHOICES)
+    pattern = models.TextField(_("pattern"), blank=True)
+    keywords = models.JSONField(_("keywords"), default=dict, blank=True)
+    recogniser = models.CharField(
+        _("recogniser"), max_length=20, choices=RECOGNISER_CHOICES, blank=True
+    )
+    cues = models.JSONField(_("needs nearby"), default=list, blank=True)
+    asked = models.JSONField(_("or in the bot's question"), default=list, blank=True)
+    forbidden = models.JSONField(_("not with these nearby"), default=list, blank=True)
+    not_asked = models.JSONField(
+        _("not with these in the bot's question"), default=list, blank=True
+    )
+    within = models.PositiveSmallIntegerField(_("nearby means within"), default=3)
+    statements_only = models.BooleanField(_("ignore questions and conditions"), default=False)
+    examples = models.JSONField(_("must match"), default=list, blank=True)
+    counter_examples = models.JSONField(_("must not match"), default=list, blank=True)
+    version = models.PositiveIntegerField(_("version"), default=0, editable=False)
+    history = HistoricalRecords()
+
+    class Meta:
+        ordering = ["slot_id", "-priority", "id"]
+        verbose_name = _("slot rule")
+        verbose_name_plural = _("slot rules")
+
+    def __str__(self) -> str:
+        return self.key
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.version += 1
+        super().save(**options)
+
+    def to_core(self) -> rules.Rule:
+        return rules.Rule(
+            key=self.key,
+            slot=self.slot.name,
+            kind=Kind(self.kind),
+            pattern=self.pattern,
+            keywords={value: tuple(words) for value, words in self.keywords.items()},
+            recogniser=self.recogniser,
+            priority=self.priority,
+            cues=tuple(self.cues),
+            asked=tuple(self.asked),
+            forbidden=tuple(self.forbidden),
+            not_asked=tuple(self.not_asked),
+            within=self.within,
+            statements_only=self.statements_only,
+            examples=tuple(self.examples),
+            counter_examples=tuple(self.counter_examples),
+            version=self.version,
+        )

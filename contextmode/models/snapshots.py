@@ -1,0 +1,31 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from contextmode.core.receipt import Receipt
+from contextmode.models.sessions import Message, Session
+
+
+class Snapshot(models.Model):
+    """What the model was given for one reply."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="snapshots")
+    # Empty while the reply is being written, and for an attempt that never finished.
+    reply = models.OneToOneField(
+        Message, models.CASCADE, null=True, blank=True, related_name="snapshot"
+    )
+    # The last of the customer's messages that it answers.
+    asked_seq = models.PositiveIntegerField()
+    request = models.JSONField()
+    receipt = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = _("snapshot")
+        verbose_name_plural = _("snapshots")
+
+    def __str__(self) -> str:
+        return f"#{self.asked_seq}"
+
+    def read_receipt(self) -> Receipt:
+        return Receipt.from_json(self.receipt)

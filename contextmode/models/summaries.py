@@ -1,0 +1,34 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from contextmode.core import context
+from contextmode.models.sessions import Session
+
+
+class Summary(models.Model):
+    """One link of a chain: the summary before it, with `from_seq` to `through_seq` folded in."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="summaries", db_index=False)
+    from_seq = models.PositiveIntegerField()
+    through_seq = models.PositiveIntegerField()
+    through_turn = models.PositiveIntegerField()
+    text = models.TextField()
+    author = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["from_seq"]
+        verbose_name = _("summary")
+        verbose_name_plural = _("summaries")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session", "from_seq"], name="summary_chain_never_forks"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.from_seq}–{self.through_seq}"
+
+    def to_core(self) -> context.Summary:
+        return context.Summary(self.text, self.through_seq)

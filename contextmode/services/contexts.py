@@ -1,0 +1,53 @@
+"""Loads the context of a reply, and stores what the model was given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone
+
+from contextmode.core.assembly import Prompt
+from contextmode.core.context import Context, LastChat
+from contextmode.core.messages import Source
+from contextmode.core.modes import Profile
+from contextmode.models import Session, Snapshot
+from contextmode.services.configuration import current_configuration
+from contextmode.services.facts import facts_of
+from contextmode.services.history import messages_of
+
+
+class NothingToAnswerError(LookupError):
+    """Every message of the customer's has had its reply."""
+
+
+def load_context(session: Session, profile: Profile | None = None) -> Context:
+    """The context for answering the unanswered messages of a session that the caller is `writing`."""
+    configuration = current_configuration()
+    profile = profile or configuration.profile(session.profile_id)
+    messages = messages_of(session)
+    answered, later = messages[: session.answered_seq], messages[session.answered_seq :]
+    current = [message for message in later if message.source == Source.CUSTOMER]
+    if not current:
+        raise NothingToAnswerError(session.pk)
+    summary = session.summaries.last()
+    previous = session.previous
+    return Context(
+        current=current,
+        history=answered + [message for message in later if message.source != Source.CUSTOMER],
+        now=timezone.localtime(),
+        profile=profile,
+        language=session.spoken_language,
+        summary=summary.to_core() if summary else None,
+        facts=facts_of(session, configuration.rules.slots, turn=current[0].turn),
+        slots=configuration.rules.slots,
+        last_chat=LastChat(previous.gist, previous.last_message_at) if previous else None,
+    )
+
+
+def store_snapshot(
+    session: Session, prompt: Prompt, request: Mapping[str, Any] | None = None
+) -> Snapshot:
+    return session.snapshots.create(
+        asked_seq=prompt.current[-1].seq,
+        request=request or {"messages": prompt.messages},
+        receipt=prompt.receipt.to_json(),
+    )

@@ -1,0 +1,77 @@
+"""Opens sessions, orders their writers, and lets idle ones expire."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from contextmode.core.language import Language
+from contextmode.models import Profile, Session
+from contextmode.services import history
+from contextmode.services.gist import gist_of
+
+IDLE_EXPIRY = history.CACHE_LIFETIME
+
+
+class SessionGoneError(LookupError):
+    """The session was erased, or never was."""
+
+
+def open_session(
+    *, customer: str = "", profile: str | None = None, language: Language = "en"
+) -> Session:
+    """A new session. With `customer`, their lasting facts and their last chat follow them in."""
+    chosen = Profile.objects.get(name=profile) if profile else None
+    with transaction.atomic():
+        previous = _last_chat(customer)
+        if previous and not Session.objects.filter(pk=previous.pk).update(gist=gist_of(previous)):
+            previous = None
+        return Session.objects.create(
+            customer=customer, profile=chosen, language=language, previous=previous
+        )
+
+
+def _last_chat(customer: str) -> Session | None:
+    if not customer:
+        return None
+    return Session.objects.filter(customer=customer, turns__gt=0).order_by("last_message_at").last()
+
+
+@contextmanager
+def writing(session_id: UUID) -> Iterator[Session]:
+    """A transaction in which nobody else writes to the session, on SQLite and PostgreSQL alike."""
+    with transaction.atomic():
+        if not Session.objects.filter(pk=session_id).update(version=F("version") + 1):
+            raise SessionGoneError(session_id)
+        yield Session.objects.get(pk=session_id)
+
+
+def switch_profile(session_id: UUID, profile: Profile | None) -> None:
+    """Messages, facts and summaries are kept under every profile, so a switch loses nothing."""
+    with writing(session_id) as session:
+        session.profile = profile
+        session.save(update_fields=["profile"])
+
+
+def idle_sessions() -> QuerySet[Session]:
+    idle_since = timezone.now() - IDLE_EXPIRY
+    return Session.objects.filter(expired_at=None, last_message_at__lte=idle_since)
+
+
+def expire(session_id: UUID) -> bool:
+    """Marks the session if it is still idle. Nothing is forgotten, and a message resumes it."""
+    expired = idle_sessions().filter(pk=session_id).update(expired_at=timezone.now())
+    if expired:
+        history.evict(session_id)
+    return bool(expired)
+
+
+def erase(session_id: UUID) -> None:
+    """Deletes the session with all that was derived from it."""
+    with transaction.atomic():
+        Session.objects.filter(pk=session_id).update(version=F("version") + 1)
+        Session.objects.filter(pk=session_id).delete()
+        transaction.on_commit(lambda: history.evict(session_id))
