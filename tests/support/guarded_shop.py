@@ -1,6 +1,7 @@
 """Two small shops for the price guard, one in Chinese and one in English."""
 
 from decimal import Decimal
+from zlib import crc32
 
 from chatbot.assistant.guard import Guard, Stopped
 from chatbot.knowledge.listings import Knowledge, Listing, Policy, Purpose, VariantListing
@@ -9,7 +10,7 @@ from contextmode.core.language import detect_language
 
 def listing(name, price, currency, regular=None, variants=(), **details):
     return Listing(
-        id=hash(name),
+        id=crc32(name.encode()),
         name=name,
         title=name,
         sku="",

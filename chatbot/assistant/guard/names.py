@@ -13,7 +13,8 @@ from contextmode.core.language import HAN
 # The longest part of a name that is looked for, in words or Chinese characters.
 MAX_PART = 12
 
-_TOKEN = re.compile(rf"[{HAN}]|\d+(?:\.\d+)+|[^\W{HAN}]+\+?")
+# Marks that end a clause or a cell are tokens too, so that no name is read across them.
+_TOKEN = re.compile(rf"[{HAN},;|]|\d+(?:\.\d+)+|[^\W{HAN}]+\+?")
 _MODEL_NUMBER = re.compile(r"[a-z]{1,3}\d{2,4}[a-z]?")
 
 Key = tuple[str, ...]
@@ -90,7 +91,7 @@ def _parts(name: Key) -> Iterator[Key]:
         for end in range(start + 1, min(len(name), start + MAX_PART) + 1):
             text = "".join(name[start:end])
             too_short = len(text) < (3 if text.isalpha() and text.isascii() else 2)
-            if not (too_short or text.isdigit() or fills("not_a_name", text)):
+            if not (too_short or re.search(r"^\d+$|[,;|]", text) or fills("not_a_name", text)):
                 yield name[start:end]
 
 

@@ -56,7 +56,9 @@ class Prices:
             return True
         match role:
             case Role.SAVING:
-                return among(value, self._savings(statement) | self._gaps(statement))
+                # One saves by choosing the cheaper product, but that is no discount.
+                gaps = self._gaps(statement) if holds("saves", statement.lead) else set()
+                return among(value, self._savings(statement) | gaps) and not _is_coupon(statement)
             case Role.DIFFERENCE:
                 compared = statement.asides and holds("compared", statement.sentence)
                 savings = set() if compared else self._savings(statement)
@@ -97,11 +99,12 @@ class Prices:
         own = _prices([tuple(statement.products)], statement)
         words = statement.lead + statement.trail
         asides = [aside for aside in statement.asides if aside not in statement.subjects]
-        if asides:
+        if asides and holds("compared", words):
             gaps = differences(own, _prices(asides, statement))
             if holds("cheaper", words) != holds("dearer", words):
                 return {-gap for gap in gaps} if holds("cheaper", words) else gaps
             return set(map(abs, gaps))
+        own |= _prices(asides, statement)
         others = set(own)
         if holds("compared", words) or len(statement.subjects) > 1:
             others |= _prices([self._knowledge.products], statement)
@@ -169,11 +172,16 @@ class Prices:
         return {v for s in sources if role in {None, s.role} for v in s.figure.values}
 
     def _sources_for(self, statement: Statement, kind: Kind) -> list[Source]:
+        products = statement.products
+        if not statement.named:
+            products += [
+                p for name in self._names.mentions(statement.sentence) for p in name.products
+            ]
         return [
             source
             for source in self._sources
             if source.figure.kind is kind
-            and source.applies_to(statement.products)
+            and source.applies_to(products)
             and statement.figure.may_be_in(source.figure.currency(source.currency))
         ]
 
@@ -203,6 +211,10 @@ def _is_unit_price(value: Decimal, statement: Statement) -> bool:
         for subject in statement.subjects
     ]
     return all(matches) if statement.joint and not is_range else any(matches)
+
+
+def _is_coupon(statement: Statement) -> bool:
+    return holds("coupon", statement.lead + statement.trail)
 
 
 def _is_true_bound(value: Decimal, statement: Statement) -> bool:

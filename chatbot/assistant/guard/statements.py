@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from chatbot.assistant.guard.cues import ends, fills, holds
+from chatbot.assistant.guard.cues import ends, fills, holds, starts
 from chatbot.assistant.guard.figures import Figure, find_figures, find_quantities
 from chatbot.assistant.guard.names import Mention, Names
 from chatbot.assistant.guard.text import clauses
@@ -147,6 +148,11 @@ def _named_for(statement: Statement, before: list[Mention], after: list[Mention]
         linked = fills("names_after", sentence[figure.end : after[0].start])
         if linked and (not own or ends("attributive", lead)):
             return _joined_to(sentence, after)
+    if after and not before and fills("fronted", statement.stretch):
+        if not holds("pronoun", sentence[figure.end : after[0].start]):
+            return _joined_to(sentence, after)
+    if before and not near and starts("relative", sentence[before[-1].end :]):
+        return before[-1:]
     if near and near[-1].aside and fills("appended", sentence[near[-1].end : figure.start]):
         # "A is dearer than B at $5" can be read either way, but "than B ($5)" cannot.
         return near[-1:] if "(" in lead or not own else [*own, near[-1]]
@@ -177,8 +183,9 @@ def _in_turn(
 
 
 def _are_joined(sentence: str, spans: Sequence[Mention | Figure]) -> bool:
-    gaps = [sentence[one.end : other.start] for one, other in zip(spans, spans[1:], strict=False)]
-    return bool(gaps) and gaps[-1].strip() != "," and all(fills("joiner", gap) for gap in gaps)
+    gaps = [sentence[one.end : other.start] for one, other in pairwise(spans)]
+    # Commas alone make no list: "unlike A, B is…".
+    return all(fills("joiner", gap) for gap in gaps) and holds("conjunction", "".join(gaps))
 
 
 def _joined_to(sentence: str, mentions: list[Mention]) -> list[Mention]:

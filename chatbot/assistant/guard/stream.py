@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from chatbot.assistant.guard.claims import claim_start, claims_a_deed
+from chatbot.assistant.guard.cues import holds
 from chatbot.assistant.guard.customer import Customer
 from chatbot.assistant.guard.figures import Kind, find_quantities
 from chatbot.assistant.guard.names import Names
@@ -82,5 +83,7 @@ def _topic(knowledge: Knowledge, names: Names, customer: Customer) -> Subject:
 
 
 def _fault(statement: Statement) -> Fault:
-    is_saving = role_of(statement.lead, statement.trail) is Role.SAVING
+    role = role_of(statement.lead, statement.trail)
+    cheaper = holds("cheaper", statement.lead) and not statement.asides
+    is_saving = role is Role.SAVING or (role is Role.DIFFERENCE and cheaper)
     return "price" if statement.figure.kind is Kind.MONEY and not is_saving else "discount"

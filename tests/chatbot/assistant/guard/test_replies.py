@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def test_true_replies_pass_and_false_ones_are_stopped(verdict, reply, customer):
 @given(st.sampled_from(CASES), st.sampled_from(CASES), st.sets(st.integers(0, 150)))
 def test_the_outcome_is_the_same_for_every_chunking(first, second, cuts):
     reply, ends = first[1] + second[1], [0, *sorted(cuts), None]
-    pieces = [reply[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    pieces = [reply[start:end] for start, end in pairwise(ends)]
     _, whole = run(guard_for(reply, first[2]), [reply])
     shown, split = run(guard_for(reply, first[2]), pieces)
 

@@ -1,0 +1,21 @@
+from django.contrib import admin
+from django.db import models
+from django.forms import CheckboxSelectMultiple, Textarea
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.assistant.models import Agent
+
+
+@admin.register(Agent)
+class AgentAdmin(admin.ModelAdmin):
+    list_display = ["name", "enabled", "priority", "profile", "instructions"]
+    list_select_related = ["profile"]
+    fieldsets = [
+        (None, {"fields": ["name", "enabled", "instructions", "instructions_zh"]}),
+        (_("When it answers"), {"fields": ["cues", "priority"]}),
+        (_("What it sees"), {"fields": ["profile", "slots", "hears_other_agents"]}),
+    ]
+    formfield_overrides = {
+        models.TextField: {"widget": Textarea({"rows": 3, "class": "vLargeTextField"})},
+        models.ManyToManyField: {"widget": CheckboxSelectMultiple},
+    }

@@ -1,0 +1,59 @@
+"""Chooses the agent that answers a message, by rules and with no model call."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from chatbot.assistant.models import Agent
+from contextmode.core.language import Language, mentions
+from contextmode.models import Slot
+from contextmode.services.revisions import CONFIGURATION, until_edited
+
+
+@dataclass(frozen=True)
+class Persona:
+    """An agent, apart from its row. The blank one answers when a shop has no agents."""
+
+    name: str = ""
+    cues: tuple[str, ...] = ()
+    instructions: Mapping[Language, str] = field(default_factory=dict)
+    profile_id: int | None = None
+    slots: frozenset[str] | None = None
+    hears_other_agents: bool = True
+
+
+@until_edited(CONFIGURATION)
+def current_personas() -> list[Persona]:
+    """The highest priority first."""
+    agents = Agent.objects.filter(enabled=True).prefetch_related("slots")
+    # A slot that an operator has just added must work before anyone thinks of the agents.
+    unclaimed = set(Slot.objects.exclude(agent__enabled=True).values_list("name", flat=True))
+    return [_persona(agent, unclaimed) for agent in agents] or [Persona()]
+
+
+def _persona(agent: Agent, unclaimed: set[str]) -> Persona:
+    chosen = {slot.name for slot in agent.slots.all()}
+    return Persona(
+        name=agent.name,
+        cues=tuple(re.split(r"[,，、\n]", agent.cues)),
+        instructions={
+            "en": agent.instructions or agent.instructions_zh,
+            "zh": agent.instructions_zh or agent.instructions,
+        },
+        profile_id=agent.profile_id,
+        slots=frozenset(chosen | unclaimed) if chosen else None,
+        hears_other_agents=agent.hears_other_agents,
+    )
+
+
+def persona_named(name: str) -> Persona:
+    personas = current_personas()
+    return next((persona for persona in personas if persona.name == name), personas[-1])
+
+
+def choose_persona(text: str, last: str, *, names_product: bool) -> Persona:
+    """A message without cue words stays with the agent who answered `last`."""
+    personas = current_personas()
+    cued = (persona for persona in personas if mentions(text, persona.cues))
+    staying = (persona for persona in personas if persona.name == last and not names_product)
+    return next(cued, None) or next(staying, personas[-1])

@@ -1,0 +1,19 @@
+"""Fills the reply templates."""
+
+import re
+
+from chatbot.assistant.wording import wording
+from contextmode.core.language import Language
+
+# Only signs that would act as Markdown, so that "45*45" stays readable for an API's caller.
+_ACTIVE_SIGN = re.compile(r"([*_`~])(?<![^\W_]_)(?=.*\1)|\](?=\()|\\(?=\W)|<(?=\w+[:@])")
+
+
+def say(language: Language, phrase: str, **values: str) -> str:
+    template: str = wording(language)["reply"][phrase]
+    return template.format(**{name: as_text(value) for name, value in values.items()})
+
+
+def as_text(value: str) -> str:
+    """A customer's or a catalogue's words, on one line and inert as Markdown."""
+    return _ACTIVE_SIGN.sub(r"\\\g<0>", " ".join(value.split()))

@@ -1,0 +1,110 @@
+"""Confirms what the customer has just said, and reads back what they said before."""
+
+from collections.abc import Iterator
+
+from chatbot.assistant.built_in.phrases import say
+from chatbot.assistant.defaults import IMAGE_SLOT
+from chatbot.assistant.wording import cues, wording
+from contextmode.core.assembly import Prompt
+from contextmode.core.cues import is_question, looks_back
+from contextmode.core.facts import Fact
+from contextmode.core.folding import clip
+from contextmode.core.language import Language, mentions
+from contextmode.core.messages import Source, into_turns
+from contextmode.core.recall import recall
+from contextmode.core.receipt import Reason
+from contextmode.core.relevance import slots_named
+from contextmode.core.slots import Slot
+
+QUOTE_CHARACTERS = 300
+
+
+def confirmations(prompt: Prompt) -> Iterator[str]:
+    language = prompt.language
+    given = [fact for fact in _sent_as(prompt, Reason.JUST_GIVEN) if fact.slot.name != "product"]
+    for fact in given:
+        phrase = "image_seen" if fact.slot.name == IMAGE_SLOT else "noted"
+        if fact.changed:
+            phrase = "confirm" if fact.slot.confirm_changes else "changed"
+        yield _about(fact, phrase, language)
+    if any(fact.slot.name == "decision" for fact in given):
+        yield say(language, "cannot_act")
+
+
+def asked_again(prompt: Prompt) -> list[str]:
+    """The answer to a message that plainly asks for a slot that was, or was not, filled."""
+    if not looks_back(prompt.question):
+        return []
+    named = [s for s in slots_named(prompt.question, prompt.slots.values()) if not s.always]
+    names = {slot.name for slot in named}
+    if facts := [fact for fact in prompt.facts if fact.slot.name in names]:
+        return _read_back(facts, prompt.language)
+    if not (named and is_question(prompt.question)):
+        return []
+    if quoted := _quoted(prompt, named[0].cues):
+        return quoted
+    if prompt.profile.layers.facts:
+        return [say(prompt.language, "not_given", slot=_label(named[0], prompt.language))]
+    return _quoted(prompt) or [say(prompt.language, "not_in_sight")]
+
+
+def best_recollection(prompt: Prompt) -> list[str]:
+    """For a question that the shop's knowledge did not answer."""
+    question, language = prompt.question, prompt.language
+    if not is_question(question):
+        return []
+    if not looks_back(question):
+        about_the_shop = mentions(question, cues("about_the_shop"))
+        named = [fact for fact in _sent_as(prompt, Reason.ASKED_FOR) if not fact.slot.always]
+        return [] if about_the_shop else _read_back(named, language)
+    return (
+        _read_back(
+            _sent_as(prompt, Reason.ASKED_FOR) or _sent_as(prompt, Reason.ON_TOPIC), language
+        )
+        or _quoted(prompt)
+        or _read_back(_sent_as(prompt, Reason.LOOKING_BACK, Reason.ALWAYS), language)
+        or [say(language, "not_in_sight")]
+    )
+
+
+def _sent_as(prompt: Prompt, *reasons: Reason) -> list[Fact]:
+    ids = {entry.observation for entry in prompt.receipt.facts if entry.reason in reasons}
+    return [fact for fact in prompt.facts if fact.evidence.id in ids]
+
+
+def _read_back(facts: list[Fact], language: Language) -> list[str]:
+    return [
+        _about(fact, "read_back_product" if fact.slot.name == "product" else "read_back", language)
+        for fact in facts
+    ]
+
+
+def _about(fact: Fact, phrase: str, language: Language) -> str:
+    value, typed = fact.slot.spell(fact.value, language), fact.evidence.text
+    if fact.slot.name in ("amount", "date") and typed:
+        template = wording(language)["reply"]["typed"]
+        value = typed if value in typed else template.format(value=value, text=typed)
+    return say(language, phrase, slot=_label(fact.slot, language), value=value)
+
+
+def _label(slot: Slot, language: Language) -> str:
+    label = slot.label(language)
+    return label if label[1:2].isupper() else label[0].lower() + label[1:]
+
+
+def _quoted(prompt: Prompt, naming: tuple[str, ...] = ()) -> list[str]:
+    """The customer's own words that best fit the question, of those in the prompt."""
+    outdated = {old.seq for fact in prompt.facts for old in fact.superseded if not old.carried}
+    turns = [turn for turn in into_turns(prompt.earlier) if not _asks_again(turn[0].text)]
+    for turn in recall(prompt.question, turns, limit=3):
+        for message in turn:
+            own = message.source == Source.CUSTOMER and message.seq not in outdated
+            if own and (
+                not naming or (mentions(message.text, naming) and not is_question(message.text))
+            ):
+                return [say(prompt.language, "you_said", text=clip(message.text, QUOTE_CHARACTERS))]
+    return []
+
+
+def _asks_again(text: str) -> bool:
+    return looks_back(text) and is_question(text)

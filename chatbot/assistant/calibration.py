@@ -1,0 +1,26 @@
+"""Corrects the token estimate by what the model itself has counted, for each language."""
+
+import math
+
+from django.conf import settings
+
+from contextmode.core.language import Language
+from contextmode.core.tokens import TokenCounter, estimate_tokens
+
+# Never downwards: an endpoint that silently truncates a prompt reports too few tokens.
+LOWEST, HIGHEST = 1.0, 2.5
+SMOOTHING = 0.2
+
+_ratios: dict[tuple[str, Language], float] = {}
+
+
+def token_counter(language: Language) -> TokenCounter:
+    ratio = _ratios.get((settings.CHATBOT_MODEL, language), LOWEST)
+    return lambda text: math.ceil(estimate_tokens(text) * ratio)
+
+
+def calibrate(language: Language, estimated: int, reported: int) -> None:
+    key = (settings.CHATBOT_MODEL, language)
+    seen = min(max(reported / estimated, LOWEST), HIGHEST)
+    known = _ratios.get(key, seen)
+    _ratios[key] = known + SMOOTHING * (seen - known)

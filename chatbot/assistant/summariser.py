@@ -1,0 +1,67 @@
+"""Summaries by the helper model, with the extractive summary behind it."""
+
+import logging
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.conf import settings
+
+from chatbot import llm
+from chatbot.assistant.calls import Purpose, Recorder, metered
+from chatbot.assistant.wording import wording
+from contextmode.core.extraction.recognisers.money import find_amounts
+from contextmode.core.extractive import extractive_summary
+from contextmode.core.folding import Draft, Fold
+from contextmode.core.lines import message_line, quote
+
+logger = logging.getLogger(__name__)
+
+# Some gateways send a failure as an ordinary reply, and some models decline.
+_NO_SUMMARY = re.compile(
+    r"\W*(?:error|exception|traceback|internal server|an error|rate limit|(?:i'm |i am )?sorry"
+    r"|i can(?:no|')t|请求失败|错误|服务器|系统繁忙|抱歉|对不起)",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class ModelSummariser:
+    record: Recorder
+
+    def __call__(self, fold: Fold) -> Draft:
+        model = settings.CHATBOT_HELPER_MODEL
+        if not model:
+            return extractive_summary(fold)
+        words, source = wording(fold.language)["prompt"], _source(fold)
+        messages = [
+            {"role": "system", "content": words["summarise"].format(limit=fold.max_characters)},
+            {"role": "user", "content": source},
+        ]
+        request = llm.chat_request(model, messages, 2 * fold.max_characters, stream=False)
+        try:
+            with metered(Purpose.SUMMARY, request, self.record) as meter:
+                text = meter.completed(llm.complete(request))
+        except llm.ModelError as error:
+            logger.warning("An extractive summary stands in for the model's: %s", error)
+            return extractive_summary(fold)
+        if _NO_SUMMARY.match(text) or _amounts(text) - _amounts(source) - _numbers(source):
+            logger.warning("The model's summary was an error, or had an amount that nobody said.")
+            return extractive_summary(fold)
+        return Draft(text, model)
+
+
+def _source(fold: Fold) -> str:
+    words = wording(fold.language)["prompt"]
+    old = [words["old_summary"], quote(fold.previous)] if fold.previous else []
+    new = [message_line(message, fold.language) for message in fold.messages if message.is_spoken]
+    return "\n".join([*old, words["new_messages"], *new])
+
+
+def _amounts(text: str) -> set[Decimal]:
+    return {value for amount in find_amounts(text) for value in amount.values}
+
+
+def _numbers(text: str) -> set[Decimal]:
+    return {Decimal(number) for number in _NUMBER.findall(text)}

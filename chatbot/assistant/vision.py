@@ -1,0 +1,33 @@
+"""Has the vision model describe a customer's image."""
+
+import base64
+from contextlib import aclosing
+
+from django.conf import settings
+
+from chatbot import llm
+from chatbot.assistant.calls import Purpose, Recorder, metered
+from chatbot.assistant.wording import wording
+from contextmode.core.folding import clip
+from contextmode.core.language import Language
+
+MAX_TOKENS = 300
+DESCRIPTION_CHARACTERS = 500
+
+
+async def describe(jpeg: bytes, language: Language, record: Recorder) -> str:
+    content = [
+        {"type": "text", "text": wording(language)["prompt"]["describe_image"]},
+        {
+            "type": "image_url",
+            "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"},
+        },
+    ]
+    messages = [{"role": "user", "content": content}]
+    request = llm.chat_request(settings.CHATBOT_VISION_MODEL, messages, MAX_TOKENS, stream=True)
+    with metered(Purpose.VISION, request, record) as meter:
+        async with aclosing(llm.stream(request)) as events:
+            async for event in events:
+                if isinstance(event, llm.Completion):
+                    meter.completed(event)
+    return clip(meter.text, DESCRIPTION_CHARACTERS)

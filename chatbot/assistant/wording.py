@@ -1,0 +1,20 @@
+"""What the assistant says to models and to customers, read from one file for each language."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from contextmode.core.language import Language
+
+
+@cache
+def wording(language: Language) -> dict[str, Any]:
+    path = files("chatbot.assistant").joinpath("languages", f"{language}.toml")
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+@cache
+def cues(name: str) -> tuple[str, ...]:
+    """Customers mix languages, so cue words count in any."""
+    return (*wording("en")["cues"][name], *wording("zh")["cues"][name])
