@@ -2,6 +2,8 @@ import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["tests.support.model_server"]
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -1,7 +1,9 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chatbot.shop.models import validate_currency
@@ -116,3 +118,55 @@ class FaqEntry(models.Model):
     @property
     def phrasings(self) -> list[str]:
         return [line.strip() for line in self.questions.splitlines() if line.strip()]
+
+
+class Import(models.Model):
+    """A file on its way in through the admin. Any process can show how far it has come."""
+
+    # Work that shows no sign of life for this long died with its process.
+    PATIENCE = timedelta(minutes=3)
+
+    class Kind(models.TextChoices):
+        PRODUCTS = "products", _("Products")
+        ANSWERS = "answers", _("FAQ or policy page")
+
+    class State(models.TextChoices):
+        READING = "reading", _("Being read")
+        UNMAPPED = "unmapped", _("Needs its columns named")
+        REFUSED = "refused", _("Not imported")
+        PREVIEW = "preview", _("Waits for confirmation")
+        SAVING = "saving", _("Being imported")
+        DONE = "done", _("Imported")
+
+    kind = models.CharField(_("contents"), max_length=10, choices=Kind)
+    name = models.CharField(_("file"), max_length=255)
+    file = models.FileField(upload_to="imports", blank=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, verbose_name=_("uploaded by")
+    )
+    options = models.JSONField(default=dict)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.READING)
+    percent = models.PositiveSmallIntegerField(default=0)
+    columns = models.JSONField(default=list)
+    report = models.JSONField(default=dict)
+    problem = models.TextField(blank=True)
+    # The revision that the preview was made against.
+    previewed = models.UUIDField(null=True)
+    updated_at = models.DateTimeField(_("last step"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("import")
+        verbose_name_plural = _("imports")
+        # Whoever may add and change what a file holds may import it.
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def working(self) -> bool:
+        return self.state in {self.State.READING, self.State.SAVING}
+
+    @property
+    def interrupted(self) -> bool:
+        return self.working and timezone.now() - self.updated_at > self.PATIENCE

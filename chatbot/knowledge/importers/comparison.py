@@ -7,7 +7,7 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.columns import SPECIFICATION, UnknownColumnsError
-from chatbot.knowledge.importers.drafts import OFFER_FIELDS, Draft, Fields
+from chatbot.knowledge.importers.drafts import NO_SALE, OFFER_FIELDS, Draft, Fields
 from chatbot.knowledge.importers.errors import RefusedError, in_row, read_each
 from chatbot.knowledge.importers.matching import Matches, match
 from chatbot.knowledge.importers.plans import Change, Difference, Plan, differing
@@ -17,7 +17,6 @@ from chatbot.shop.models import current_shop
 
 _BATCH = 500
 _LENGTHS = {field.name: field.max_length for field in Product._meta.fields if field.max_length}
-_NO_SALE = {"sale_price": None, "sale_starts": None, "sale_ends": None}
 
 
 class Comparison:
@@ -25,6 +24,7 @@ class Comparison:
         self.plan, self.options = plan, options
         self.shop_currency = current_shop().currency
         self.currencies: Counter[tuple[str, str]] = Counter()
+        self.unpriced: list[str] = []
         # The specifications that the file speaks of. A product keeps its others.
         self.specifications = {c.header for c in plan.columns if c.role == SPECIFICATION}
 
@@ -41,6 +41,11 @@ class Comparison:
             owners = (product for _variant, product in matches.variants.values())
             self._hide_all_but({*matches.products.values(), *owners})
         self._note_currencies()
+        if self.unpriced:
+            self.plan.notes.append(
+                _("New products without a price: %(count)d, such as “%(name)s”.")
+                % {"count": len(self.unpriced), "name": self.unpriced[0]}
+            )
 
     def _require_names(self, drafts: list[Draft], matches: Matches) -> None:
         def require(draft: Draft) -> None:
@@ -79,7 +84,7 @@ class Comparison:
                 self._add(draft)
 
     def _add(self, draft: Draft) -> None:
-        fields = draft.fields | {"currency": self._currency(draft, "")}
+        fields: Fields = draft.fields | {"currency": self._currency(draft, "")}
         fields["specifications"] = fields.get("specifications", {}) | draft.specifications
         self.plan.writes.insert_product(fields, draft.variants or ())
         shown = [
@@ -91,12 +96,15 @@ class Comparison:
         self.plan.added.append(Change(fields["name"], shown))
         if not fields.get("visible", True):
             self.plan.hidden.append(Change(fields["name"], []))
+        offers = (fields, *(draft.variants or ()))
+        if all(offer.get(name) is None for offer in offers for name in ("price", "sale_price")):
+            self.unpriced.append(fields["name"])
 
     def _change(self, draft: Draft, old: Fields, variants: dict[int, Fields]) -> None:
         if draft.variants is None and variants and draft.fields.get("price") is not None:
             _check_price_applies(draft, old, variants)
         kept = {k: v for k, v in old["specifications"].items() if k not in self.specifications}
-        fields = draft.fields | {
+        fields: Fields = draft.fields | {
             "currency": self._currency(draft, old["currency"]),
             "specifications": draft.fields.get("specifications", kept) | draft.specifications,
         }
@@ -119,7 +127,8 @@ class Comparison:
                 identity = _identity(fields, keys)
                 if candidates[identity] and (len(keys) > 1 or identity[0]):
                     found = old.pop(candidates[identity].pop(0)["id"])
-                    differences += self._update(Variant, found, fields)
+                    options = fields["options"] or found["options"]
+                    differences += self._update(Variant, found, fields | {"options": options})
                 else:
                     unmatched.append(fields)
             new = unmatched
@@ -200,12 +209,12 @@ def _check_price_applies(draft: Draft, old: Fields, variants: dict[int, Fields])
 def _without_stale_sale(old: Fields, fields: Fields) -> Fields:
     """A new price ends the old sale, and a new sale price does not inherit the old dates."""
     if "sale_price" in fields:
-        return fields if fields["sale_price"] == old["sale_price"] else _NO_SALE | fields
+        return fields if fields["sale_price"] == old["sale_price"] else NO_SALE | fields
     if "price" not in fields or fields["price"] == old["price"]:
         return fields
     if fields["price"] and fields["price"] == old["sale_price"] and old["sale_ends"] is None:
         return fields | {"price": old["price"]}
-    return fields | _NO_SALE
+    return fields | NO_SALE
 
 
 def _identity(variant: Fields, keys: tuple[str, ...]) -> tuple[object, ...]:

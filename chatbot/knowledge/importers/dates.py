@@ -59,7 +59,7 @@ class Dates:
         try:
             # The parser takes what the text lacks from the default: two defaults show that up.
             one, other = (
-                parser.parse(text, default, dayfirst=order == DAY_FIRST)
+                parser.parse(text, default=default, dayfirst=order == DAY_FIRST)
                 for default in _TWO_DEFAULTS
             )
         except (ValueError, OverflowError) as error:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -17,6 +17,11 @@ PRICE_ROLES = ("price", "list_price", "sale_price")
 
 # By model field. A field that the file has no column for is absent, and keeps its value.
 Fields = dict[str, Any]
+
+OFFER_FIELDS = ("sku", "price", "sale_price", "sale_starts", "sale_ends", "stock", "available")
+# What a product has of its own once its variants carry the prices and the stock.
+NO_OFFER: Fields = dict.fromkeys(OFFER_FIELDS[1:])
+NO_SALE: Fields = dict.fromkeys(("sale_price", "sale_starts", "sale_ends"))
 
 
 @dataclass(slots=True)
@@ -53,24 +58,24 @@ class Reader:
         return fields
 
     def _prices(self, record: Record) -> Fields:
-        if not any(role in record for role in PRICE_ROLES):
-            return {}
         price, listed, sale = (self.prices.read(record[role]) for role in PRICE_ROLES)
-        if "price" in record and "list_price" not in record and "sale_price" not in record:
-            return {"price": price}
-        regular = listed if price is None else price
+        columns = [role for role in PRICE_ROLES if role in record]
+        if not columns:
+            return {}
+        if columns == ["sale_price"]:
+            return self._sale(record) if sale else NO_SALE
+        regular = price if "price" in record else listed
+        if len(columns) == 1:
+            return {"price": regular}
         # Shop systems write 0 for "no sale", and disregard a sale price that is no lower.
         if sale and (regular is None or sale < regular):
-            return self._sale(record, regular, sale)
-        undated = {"sale_starts": None, "sale_ends": None}
+            return {"price": regular} | self._sale(record)
         if price is not None and listed is not None and listed > price:
-            return {"price": listed, "sale_price": price} | undated
-        return {"price": regular, "sale_price": None} | undated
+            return NO_SALE | {"price": listed, "sale_price": price}
+        return NO_SALE | {"price": regular}
 
-    def _sale(self, record: Record, regular: Decimal | None, sale: Decimal) -> Fields:
-        if regular is None and not (record["sale_starts"] or record["sale_ends"]):
-            return {"price": sale}
-        fields: Fields = {"price": regular, "sale_price": sale}
+    def _sale(self, record: Record) -> Fields:
+        fields: Fields = {"sale_price": self.prices.read(record["sale_price"])}
         if "sale_starts" in record:
             fields["sale_starts"] = self.dates.start(record["sale_starts"])
         if "sale_ends" in record:
@@ -84,11 +89,6 @@ def as_variant(draft: Draft, options: dict[str, str]) -> Fields:
     }
 
 
-OFFER_FIELDS = ("sku", "price", "sale_price", "sale_starts", "sale_ends", "stock", "available")
-# What a product has of its own once its variants carry the prices and the stock.
-NO_OFFER: Fields = dict.fromkeys(OFFER_FIELDS[1:])
-
-
 def currencies(record: Record) -> tuple[str, ...]:
     if code := record["currency"]:
         if named := currencies_named(code):
@@ -98,10 +98,15 @@ def currencies(record: Record) -> tuple[str, ...]:
         )
     for role in PRICE_ROLES:
         for header, cell in record.filled(role):
-            aside = re.search(r"[(（\[/]([^)）\]/]+)", header)
-            if named := currencies_in(cell) or (aside and currencies_named(aside[1])):
+            if named := currencies_in(cell) or _currencies_in_header(header):
                 return named
     return ()
+
+
+@lru_cache(maxsize=64)
+def _currencies_in_header(header: str) -> tuple[str, ...]:
+    asides = re.findall(r"[(（\[/]([^)）\]/]+)", header)
+    return next(filter(None, map(currencies_named, asides)), ())
 
 
 def _details(record: Record) -> Fields:
@@ -116,7 +121,7 @@ def _details(record: Record) -> Fields:
     if "category" in record:
         fields["category"] = _one_line(record["category"])[:255].strip()
     if "keywords" in record:
-        fields["keywords"] = ", ".join(text for _header, text in record.filled("keywords"))
+        fields["keywords"] = ", ".join(text for _header, text in sorted(record.filled("keywords")))
     if "aliases" in record:
         names = (name.strip() for name in re.split(r"[\n,;|，；、]", record["aliases"]))
         fields["aliases"] = "\n".join(filter(None, names))

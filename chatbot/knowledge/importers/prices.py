@@ -45,7 +45,7 @@ class Prices:
 
     def __init__(self, cells: Iterable[str], decimal_mark: str = "", usual_mark: str = "") -> None:
         self.told = decimal_mark
-        marks = set()
+        marks: set[str] = set()
         for cell in set(cells):
             readings = _readings(cell)[0]
             if len(readings) == 1 and not isinstance(cell, Number):
@@ -98,6 +98,8 @@ def _readings(cell: str) -> tuple[dict[str, Decimal], tuple[str, ...]]:
     text = fold(cell).lstrip("'")
     if text in _FREE:
         text = "0"
+    if re.fullmatch(r"\d(?:\.\d+)?e[+-]0\d", text, re.ASCII):
+        return {".": Decimal(text)}, ()
     match = _PRICE.fullmatch(text)
     if not match:
         return {}, ()

@@ -44,9 +44,15 @@ class Source:
         match = charset_normalizer.from_bytes(
             self.data, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False
         ).best()
-        if match is None or "\0" in str(match):
+        if match is None:
             raise RefusedError(
                 _("The file is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.")
+            )
+        before, nul, _after = str(match).partition("\0")
+        if nul:
+            raise RefusedError(
+                _("Line %(line)d holds a NUL character. Remove it, or save the file as xlsx.")
+                % {"line": before.count("\n") + 1}
             )
         if not match.encoding.startswith("utf"):
             self.notes.append(_("The text was read as %(name)s.") % {"name": match.encoding})

@@ -1,5 +1,7 @@
 """Contextmode's own CSV export: each product's row, then its variants', read back exactly."""
 
+from collections.abc import Callable
+
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.cells import read_pairs
@@ -35,7 +37,7 @@ def read(records: list[Record], reader: Reader) -> list[Draft]:
 
 
 def _row(record: Record, reader: Reader) -> Draft:
-    readers = {
+    readers: dict[str, Callable[[str], object]] = {
         **dict.fromkeys(_TEXTS, str),
         "url": values.read_address,
         "price": reader.prices.read,

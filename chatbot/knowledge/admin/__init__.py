@@ -1,0 +1,3 @@
+from chatbot.knowledge.admin import faq, imports, products
+
+__all__ = ["faq", "imports", "products"]

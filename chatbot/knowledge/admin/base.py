@@ -1,0 +1,92 @@
+"""What the admin pages of products and answers have alike."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import models, transaction
+from django.db.models import QuerySet
+from django.forms import Textarea
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from chatbot.knowledge.admin.fields import PriceField
+from chatbot.shop.models import current_shop
+from contextmode.services import revisions
+
+FORM_FIELDS: dict[type[models.Field], dict[str, Any]] = {
+    models.DecimalField: {"form_class": PriceField},
+    models.TextField: {"widget": Textarea({"rows": 4, "class": "vLargeTextField"})},
+}
+
+
+class KnowledgeAdmin(admin.ModelAdmin):
+    """Times are the shop's, and a list never counts all of a large table twice."""
+
+    formfield_overrides = FORM_FIELDS
+    list_per_page = 50
+    show_full_result_count = False
+
+    class Media:
+        css = {"all": ["knowledge/admin.css"]}
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with timezone.override(current_shop().zone):
+            return _rendered(super().changeform_view(request, *args, **kwargs))
+
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with timezone.override(current_shop().zone):
+            return _rendered(super().changelist_view(request, *args, **kwargs))
+
+
+def _rendered(response: HttpResponse) -> HttpResponse:
+    return response.render() if isinstance(response, TemplateResponse) else response
+
+
+class PublishedAdmin(KnowledgeAdmin):
+    """For rows that customers may or may not see, and that can be exported."""
+
+    actions = ["show", "hide", "export_selected"]
+    revision: str
+
+    def export(self, queryset: QuerySet) -> Iterable[str]:
+        raise NotImplementedError
+
+    @admin.action(description=_("Show to customers"), permissions=["change"])
+    def show(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self._set_visible(request, queryset, visible=True)
+
+    @admin.action(description=_("Hide from customers"), permissions=["change"])
+    def hide(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self._set_visible(request, queryset, visible=False)
+
+    @admin.action(description=_("Export as CSV"), permissions=["view"])
+    def export_selected(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse:
+        response = HttpResponse("".join(self.export(queryset)), "text/csv; charset=utf-8")
+        response["Content-Disposition"] = str(
+            content_disposition_header(as_attachment=True, filename=f"{self.revision}.csv")
+        )
+        return response
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.export_view)
+        name = f"knowledge_{self.opts.model_name}_export"
+        return [path("export/", view, name=name), *super().get_urls()]
+
+    def export_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return self.export_selected(request, self.model.objects.all())
+
+    def _set_visible(self, request: HttpRequest, queryset: QuerySet, *, visible: bool) -> None:
+        with transaction.atomic():
+            if count := queryset.exclude(visible=visible).update(visible=visible):
+                revisions.advance(self.revision)
+        message = ngettext("%(count)d was changed.", "%(count)d were changed.", count)
+        self.message_user(request, message % {"count": count})

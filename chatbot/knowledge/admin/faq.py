@@ -1,0 +1,35 @@
+from collections.abc import Iterable
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.knowledge.admin.base import PublishedAdmin
+from chatbot.knowledge.exports import faq_csv
+from chatbot.knowledge.models import FAQ, FaqEntry
+
+
+@admin.register(FaqEntry)
+class FaqEntryAdmin(PublishedAdmin):
+    revision = FAQ
+    fields = ["questions", "answer", "visible", "page"]
+    list_display = ["question", "short_answer", "phrasing_count", "page", "visible"]
+    list_filter = ["visible", "page"]
+    ordering = ["id"]
+    search_fields = ["questions", "answer"]
+
+    def export(self, queryset: QuerySet) -> Iterable[str]:
+        return faq_csv(queryset)
+
+    @admin.display(description=_("question"), ordering="questions")
+    def question(self, entry: FaqEntry) -> str:
+        return Truncator(str(entry)).chars(80)
+
+    @admin.display(description=_("answer"))
+    def short_answer(self, entry: FaqEntry) -> str:
+        return Truncator(entry.answer).chars(120)
+
+    @admin.display(description=_("phrasings"))
+    def phrasing_count(self, entry: FaqEntry) -> int:
+        return len(entry.phrasings)

@@ -1,0 +1,111 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.knowledge.importers.columns import FAQ_ROLES, PRODUCT_ROLES
+from chatbot.knowledge.importers.dates import DAY_FIRST, MONTH_FIRST
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.source import check_size
+from chatbot.knowledge.models import Import
+from chatbot.shop.models import validate_currency
+
+_DETECT = ("", _("Work it out from the file"))
+_FOR_PRODUCTS = ("currency", "hide_missing", "decimal_mark", "date_order")
+
+
+class CurrencyField(forms.CharField):
+    default_validators = [validate_currency]
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").upper()
+
+
+class OptionsForm(forms.Form):
+    currency = CurrencyField(
+        label=_("Currency"),
+        required=False,
+        max_length=3,
+        help_text=_("Such as USD. If empty: the file's, else the product's, else the shop's."),
+    )
+    hide_missing = forms.BooleanField(
+        label=_("Hide the products that are not in this file"), required=False
+    )
+
+    def __init__(self, kind: str, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+        if kind != Import.Kind.PRODUCTS:
+            self.fields = {k: field for k, field in self.fields.items() if k not in _FOR_PRODUCTS}
+
+
+class UploadForm(OptionsForm):
+    file = forms.FileField(
+        label=_("File"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.md"})
+    )
+    field_order = ["file"]
+
+    def clean_file(self) -> UploadedFile:
+        file: UploadedFile = self.cleaned_data["file"]
+        try:
+            check_size(file.size or 0)
+        except RefusedError as error:
+            raise forms.ValidationError(str(error)) from error
+        return file
+
+
+class ReadingForm(OptionsForm):
+    """What each column holds, and whatever else settles how the file is read."""
+
+    decimal_mark = forms.ChoiceField(
+        label=_("Prices are written as"),
+        required=False,
+        choices=[_DETECT, (".", "1,299.50"), (",", "1.299,50")],
+    )
+    date_order = forms.ChoiceField(
+        label=_("Dates are written as"),
+        required=False,
+        choices=[_DETECT, (DAY_FIRST, _("day/month/year")), (MONTH_FIRST, _("month/day/year"))],
+    )
+    encoding = forms.ChoiceField(
+        label=_("Encoding"),
+        required=False,
+        choices=[
+            _DETECT,
+            ("utf_8", "UTF-8"),
+            ("gb18030", "GB18030 / GBK"),
+            ("big5", "Big5"),
+            ("cp1252", "Windows-1252"),
+        ],
+    )
+    sheet = forms.CharField(label=_("Sheet of the workbook"), required=False, max_length=100)
+
+    def __init__(self, job: Import, data: Any = None) -> None:
+        super().__init__(job.kind, data, initial=job.options)
+        self.job = job
+        self.settings = [self[name] for name in self.fields]
+        self.columns = []
+        roles = PRODUCT_ROLES if job.kind == Import.Kind.PRODUCTS else FAQ_ROLES
+        for column in job.columns:
+            name, choices = f"column_{column['position']}", list(roles.items())
+            if column["role"] not in roles:
+                choices.insert(0, (column["role"], _("As the platform means it")))
+            self.fields[name] = forms.ChoiceField(
+                label=column["header"], choices=choices, initial=column["role"]
+            )
+            self.columns.append((self[name], column["example"]))
+        self.roles = roles
+
+    def options(self) -> dict[str, Any]:
+        options = {field.name: self.cleaned_data[field.name] for field in self.settings}
+        if any(name in self.changed_data for name in ("sheet", "encoding")):
+            # The headers will be others.
+            return options
+        mapping = dict(self.job.options.get("mapping", {}))
+        for field, _example in self.columns:
+            # Where the operator was asked, a choice left as it stood is an answer too.
+            said = field.name in self.changed_data or self.job.state == Import.State.UNMAPPED
+            if said and self.cleaned_data[field.name] in self.roles:
+                mapping[field.label] = self.cleaned_data[field.name]
+        return options | {"mapping": mapping}

@@ -1,0 +1,144 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import get_language, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.knowledge import translations
+from chatbot.knowledge.admin.base import FORM_FIELDS, KnowledgeAdmin, PublishedAdmin
+from chatbot.knowledge.admin.product_forms import OfferForm, ProductForm, VariantForm
+from chatbot.knowledge.exports import catalogue_csv
+from chatbot.knowledge.models import CATALOGUE, Product, Variant
+from chatbot.shop.models import current_shop
+from chatbot.shop.money import format_price
+
+# More would pass Django's limit on the fields of one form.
+MAX_INLINE_VARIANTS = 100
+
+
+class VariantInline(admin.TabularInline):
+    model = Variant
+    form = VariantForm
+    formfield_overrides = FORM_FIELDS
+    fields = ["options", "sku", "price", "sale_price", "stock", "available"]
+    extra = 0
+    show_change_link = True
+
+
+def _translation(title: Any, language: str) -> tuple[Any, Any]:
+    fields = [name for name, (code, _part) in translations.COLUMNS.items() if code == language]
+    return title, {"classes": ["collapse"], "fields": fields}
+
+
+@admin.register(Product)
+class ProductAdmin(PublishedAdmin):
+    revision = CATALOGUE
+    form = ProductForm
+    list_display = ["name", "sku", "price_now", "stock_now", "variant_list", "category", "visible"]
+    list_filter = ["visible", ("description", admin.EmptyFieldListFilter)]
+    ordering = ["name", "id"]
+    search_fields = ["name", "sku", "aliases", "category", "=handle"]
+    search_help_text = _("By name, other name, category or SKU, a variant's too.")
+    readonly_fields = ["variant_list"]
+    fieldsets = [
+        (None, {"fields": ["name", "sku", "visible", "category", "description", "specifications"]}),
+        (
+            _("Price and stock"),
+            {
+                "description": _("Where there are variants, their prices and stock count."),
+                "fields": [
+                    ("price", "currency"),
+                    "sale_price",
+                    "sale_starts",
+                    "sale_ends",
+                    ("stock", "available"),
+                    "variant_list",
+                ],
+            },
+        ),
+        (_("Finding it"), {"classes": ["collapse"], "fields": ["aliases", "keywords"]}),
+        (_("On your site"), {"classes": ["collapse"], "fields": ["url", "image_url", "handle"]}),
+        _translation(_("Chinese translation"), "zh"),
+        _translation(_("English translation"), "en"),
+    ]
+
+    def export(self, queryset: QuerySet) -> Iterable[str]:
+        return catalogue_csv(queryset.prefetch_related(None))
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("variants")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        found, _repeats = super().get_search_results(request, queryset, search_term)
+        if search_term:
+            # A subquery, where a join would make the whole list DISTINCT.
+            owners = Variant.objects.filter(sku__iexact=search_term.strip()).values("product")
+            found |= queryset.filter(id__in=owners)
+        return found, False
+
+    def get_inlines(self, request: HttpRequest, obj: Product | None) -> list[Any]:
+        return [] if obj and len(obj.variants.all()) > MAX_INLINE_VARIANTS else [VariantInline]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"currency": current_shop().currency, **super().get_changeform_initial_data(request)}
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "url":
+            kwargs["assume_scheme"] = "https"
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    @admin.display(description=_("price now"))
+    def price_now(self, product: Product) -> str | None:
+        price = product.lowest_price_at(timezone.now())
+        if price is None:
+            return None
+        return format_price(price, product.currency, "zh" if get_language()[:2] == "zh" else "en")
+
+    @admin.display(description=_("stock"))
+    def stock_now(self, product: Product) -> int | None:
+        counts = [variant.stock for variant in product.variants.all() if variant.stock is not None]
+        return sum(counts) if counts else product.stock
+
+    @admin.display(description=_("variants"))
+    def variant_list(self, product: Product) -> str:
+        count = len(product.variants.all()) if product.pk else 0
+        if not count:
+            return self.get_empty_value_display()
+        return format_html(
+            '<a href="{}?product={}">{}</a>',
+            reverse("admin:knowledge_variant_changelist"),
+            product.pk,
+            ngettext("%(count)d variant", "%(count)d variants", count) % {"count": count},
+        )
+
+
+@admin.register(Variant)
+class VariantAdmin(KnowledgeAdmin):
+    form = VariantForm
+    autocomplete_fields = ["product"]
+    list_display = ["__str__", "product", "sku", "price", "sale_price", "stock"]
+    list_editable = ["price", "sale_price", "stock"]
+    list_select_related = ["product"]
+    search_fields = ["sku", "product__name"]
+    fields = [
+        "product",
+        "options",
+        "sku",
+        "price",
+        "sale_price",
+        "sale_starts",
+        "sale_ends",
+        "stock",
+        "available",
+    ]
+
+    def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().get_changelist_form(request, form=OfferForm, **kwargs)

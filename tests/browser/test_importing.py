@@ -1,0 +1,36 @@
+from playwright.async_api import expect
+
+from tests.support.server import Server
+
+STAFF = {"DJANGO_SUPERUSER_PASSWORD": "a long test password"}
+
+
+async def upload(page, content):
+    await page.get_by_role("link", name="Import a file").click()
+    file = {"name": "shop.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    await page.get_by_label("File", exact=True).set_input_files(file)
+    await page.get_by_role("button", name="Upload and preview").click()
+
+
+async def test_an_operator_maps_previews_and_confirms_an_import(new_context, tmp_path):
+    with Server(tmp_path, environment=STAFF) as server:
+        server.run("createsuperuser", "--noinput", "--username=owner", "--email=o@example.com")
+        page = await (await new_context()).new_page()
+        await page.goto(f"{server.url}/admin/knowledge/product/")
+        await page.get_by_label("Username").fill("owner")
+        await page.get_by_label("Password").fill(STAFF["DJANGO_SUPERUSER_PASSWORD"])
+        await page.get_by_role("button", name="Log in").click()
+
+        await upload(page, "Artikel;Preis\nBecher;9,50\n")
+        await page.get_by_label("Artikel").select_option("name")
+        await page.get_by_label("Preis").select_option("price")
+        await page.get_by_role("button", name="Read it again").click()
+        await page.get_by_role("button", name="Confirm the import").click()
+        await page.get_by_role("link", name="Go to the list").click()
+        await expect(page.get_by_role("row", name="Becher")).to_contain_text("9.50")
+
+        await upload(page, "name,price\nBecher,12\n")
+        await expect(page.locator("del")).to_have_text("9.50")
+        await expect(page.locator("ins")).to_have_text("12.00")
+        await page.get_by_role("button", name="Discard").click()
+        await expect(page.get_by_role("row", name="Becher")).to_contain_text("9.50")

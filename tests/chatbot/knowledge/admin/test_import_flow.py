@@ -1,0 +1,77 @@
+import time
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from chatbot.knowledge.models import FaqEntry, Import, Product
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+IMPORTS = "/admin/knowledge/import/"
+
+
+def settled():
+    deadline = time.monotonic() + 30
+    while (job := Import.objects.get()).working or (job.state == "done" and job.file):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return job
+
+
+def upload(client, content, kind="products", name="shop.csv"):
+    client.post(f"{IMPORTS}add/?kind={kind}", {"file": SimpleUploadedFile(name, content)})
+    return settled()
+
+
+def step(client, job, name, **fields):
+    fields |= {"step": name, "seen": job.updated_at.isoformat()}
+    client.post(f"{IMPORTS}{job.pk}/change/", fields)
+    return settled()
+
+
+def test_nothing_changes_until_the_preview_is_confirmed(admin_client):
+    job = upload(admin_client, b"# Returns\n30 days.", "answers", "terms.md")
+    file = Path(job.file.path)
+    assert (job.state, FaqEntry.objects.count()) == ("preview", 0)
+    assert step(admin_client, job, "confirm").state == "done"
+    assert FaqEntry.objects.get().page == "terms"
+    assert not file.exists()
+
+
+def test_an_edit_after_the_preview_brings_a_new_preview(admin_client):
+    first = upload(admin_client, b"name,price\nMug,5\n")
+    Product.objects.create(name="Mug", currency="USD", price=4)
+    second = step(admin_client, first, "confirm")
+    assert (second.state, second.report["changed"]["count"]) == ("preview", 1)
+    step(admin_client, first, "confirm")
+    assert Product.objects.get().price == 4
+
+
+def test_a_doubtful_price_is_settled_without_another_upload(admin_client):
+    job = upload(admin_client, b"name;price\nMug;1.299\n")
+    assert "Row 2" in job.problem
+    job = step(admin_client, job, "read", decimal_mark=",", column_0="name", column_1="price")
+    step(admin_client, job, "confirm")
+    assert Product.objects.get().price == 1299
+
+
+def test_work_that_died_with_its_process_is_reported(admin_client):
+    long_ago = timezone.now() - 2 * Import.PATIENCE
+    job = Import.objects.create(kind="products", name="shop.csv", updated_at=long_ago)
+    assert admin_client.get(f"{IMPORTS}{job.pk}/progress/")["HX-Refresh"] == "true"
+    assert "The work stopped" in admin_client.get(f"{IMPORTS}{job.pk}/change/").text
+
+
+def test_staff_import_and_export_only_what_they_may_edit(client, django_user_model):
+    writer = django_user_model.objects.create_user("writer", is_staff=True)
+    writer.user_permissions.set(Permission.objects.filter(codename__endswith="faqentry"))
+    client.force_login(writer)
+    job = Import.objects.create(kind="products", name="shop.csv")
+    assert client.get(f"{IMPORTS}add/?kind=answers").status_code == 200
+    assert client.get(f"{IMPORTS}add/?kind=products").status_code == 403
+    assert client.get(f"{IMPORTS}{job.pk}/change/").status_code == 404
+    assert client.get("/admin/knowledge/faqentry/export/").status_code == 200
+    assert client.get("/admin/knowledge/product/export/").status_code == 403

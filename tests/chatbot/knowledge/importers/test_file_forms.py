@@ -1,0 +1,109 @@
+from datetime import date
+from decimal import Decimal
+from io import BytesIO
+
+import pytest
+import xlsxwriter
+from django.core.management import CommandError
+
+from chatbot.knowledge.importers import source, tables, workbooks
+from chatbot.knowledge.models import Product
+
+
+def workbook(rows, arrange=lambda sheet: None):
+    data = BytesIO()
+    with xlsxwriter.Workbook(data, {"default_date_format": "d/m/yy"}) as book:
+        book.add_worksheet("Read me").write(0, 0, "Our products are on the next sheet")
+        sheet = book.add_worksheet("Products")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        arrange(sheet)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("茶", "gb18030"),
+        ("毛巾", "gb18030"),
+        ("保温杯", "utf-16"),
+        ("保温杯", "utf-16-le"),
+        ("保温杯", "utf-8-sig"),
+        ("Café crème", "cp1252"),
+        ("Men’s shirt", "cp1252"),
+    ],
+)
+def test_a_short_file_is_read_in_its_encoding(load, name, encoding):
+    load(f"name,price\n{name},9\n".encode(encoding))
+    assert Product.objects.get().name == name
+
+
+def test_another_encoding_can_be_named(load):
+    load("商品名稱,價格\n保溫杯,9\n".encode("big5"), "--encoding", "big5")
+    assert Product.objects.get().name == "保溫杯"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name;price\r\nMug, large;19,99\r\n",
+        "sep=;\nname;price\nMug, large;19,99",
+        "name\tprice\rMug, large\t19.99\r",
+        'Products\n\nSpring, 2027\n Name , PRICE \n "Mug, large" , 19.99 \n,\nTotal,19.99\n',
+        'name,price,,\n"Mug, large",19.99\nname,price,,\n# checked in May\n',
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(load, content):
+    load(content)
+    assert list(Product.objects.values_list("name", "price")) == [("Mug, large", Decimal("19.99"))]
+
+
+def test_a_workbooks_numbers_and_dates_keep_their_meaning(load):
+    rows = [
+        ["sku", "name", "price", "sale price", "sale ends", "stock"],
+        [6901234567892, "Mug", 1.299, 0.1 + 0.2, date(2030, 4, 3), 12],
+    ]
+    assert "Only the sheet “Products”" in load(workbook(rows), name="products.xlsx")
+    mug = Product.objects.get()
+    assert (mug.sku, mug.stock, mug.sale_ends.month) == ("6901234567892", 12, 4)
+    assert (mug.price, mug.sale_price) == (Decimal("1.299"), Decimal("0.3"))
+
+
+def test_a_merged_cell_speaks_for_each_of_its_rows(load):
+    rows = [["name", "size", "price"], [None, "S", 10], [None, "L", 12]]
+    load(workbook(rows, lambda sheet: sheet.merge_range("A2:A3", "Shirt")))
+    assert Product.objects.get().variants.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("name,price\n", "no products"),
+        ('name,price\nMug,1\n"Pot,2\nPan,3\n', "Row 3: A quotation mark"),
+        ("name,price\nMug,1\nPot,1,299\n", "Row 3: There are more cells"),
+        ("name,price,price\nMug,1,2\n", "hold the same thing"),
+        ("sku,name,price\n6.90123E+12,Mug,1\n", "Row 2: .* lost digits"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (workbook([["name"], ["Mug"]], lambda s: s.write("XFD900000", "x")), "XFD900000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "bytes",
+)
+def test_a_refusal_names_its_cause_and_imports_nothing(load, content, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(content)
+    assert not Product.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "cause"),
+    [
+        (source, "MAX_BYTES", "larger than"),
+        (tables, "MAX_ROWS", "more than 1 rows"),
+        (workbooks, "MAX_UNPACKED_BYTES", "unpacks"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(load, monkeypatch, module, limit, cause):
+    monkeypatch.setattr(module, limit, 1)
+    with pytest.raises(CommandError, match=cause):
+        load(workbook([["name"], ["Mug"], ["Pot"]]))

@@ -1,0 +1,69 @@
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from chatbot.knowledge.models import Product
+
+
+def test_chinese_headers_are_understood(load):
+    load("商品ID,货号,商品名称,商品价格,库存,状态,材质\n7,00123,保温杯,99,120件,已下架,钢\n")
+    cup = Product.objects.get()
+    assert (cup.handle, cup.sku, cup.name, cup.price) == ("7", "00123", "保温杯", 99)
+    assert (cup.stock, cup.visible, cup.specifications) == (120, False, {"材质": "钢"})
+
+
+def test_sold_out_is_not_hidden(load):
+    load("名称,售价,状态\n保温杯,99,缺货\n")
+    assert (Product.objects.get().visible, Product.objects.get().in_stock) == (True, False)
+
+
+def test_a_list_price_is_crossed_out_and_is_on_sale_means_on_the_shelf(load):
+    load("goods_sn,name,retail_price,counter_price,is_on_sale\n1,Quilt,459,479,0\n")
+    quilt = Product.objects.get()
+    assert (quilt.price, quilt.price_at(timezone.now()), quilt.visible) == (479, 459, False)
+
+
+def test_a_list_price_does_not_stand_in_for_a_missing_price(load):
+    assert "without a price: 1" in load("name,price,msrp\nQuilt,,479\n")
+    assert Product.objects.get().price is None
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("Cost price", "unitCost", "Price (wholesale)", "Supplier", "SEO title", "meta_keywords"),
+        *("created_at", "成本", "进价", "供应商", "会员价", "备注"),
+    ],
+)
+def test_a_private_column_never_becomes_a_specification(load, header):
+    assert f"left out: {header}" in load(f"name,{header},price\nMug,3,9\n")
+    assert (Product.objects.get().specifications, Product.objects.get().price) == ({}, 9)
+
+
+def test_rows_that_differ_in_colour_or_size_are_variants(load):
+    load("sku,name,Colour,Fabric,price\nR,Shirt,red,linen,10\nB,Shirt,blue,linen,12\n")
+    shirt = Product.objects.get()
+    assert shirt.specifications == {"Fabric": "linen"}
+    assert list(shirt.variants.values_list("sku", "options", "price")) == [
+        ("R", {"Colour": "red"}, 10),
+        ("B", {"Colour": "blue"}, 12),
+    ]
+
+
+def test_rows_that_contradict_each_other_are_named(load):
+    with pytest.raises(CommandError, match=r"Row 3: .* row 2"):
+        load("sku,name,price\nA,Mug,1\nA,Mug,2\n")
+
+
+@pytest.mark.parametrize("header", ["Artikel,Preis", "name,Preis"])
+def test_unknown_headers_are_mapped_by_the_operator(load, header):
+    content = f"{header}\nBecher,9.50\n"
+    with pytest.raises(CommandError, match=r"(?s)Preis.*--map"):
+        load(content)
+    load(content, "--map", f"{header.split(',')[0]}=name", "--map", "preis=price")
+    assert list(Product.objects.values_list("name", "price")) == [("Becher", 9.5)]
+
+
+def test_html_becomes_text(load):
+    load("name,description\nMug,<p>Tea &amp; <b>more</b></p><style>p{}</style><li>350 ml</li>\n")
+    assert Product.objects.get().description == "Tea & more\n350 ml"

@@ -1,0 +1,89 @@
+from datetime import datetime
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import pytest
+from babel.numbers import format_currency
+from django.core.management import CommandError
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot.knowledge.importers.dates import Dates
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.prices import Prices
+from chatbot.knowledge.models import Product
+from chatbot.shop.models import Shop
+
+SHANGHAI = ZoneInfo("Asia/Shanghai")
+
+
+@pytest.mark.parametrize(
+    ("cell", "amount"),
+    [
+        ("¥1,299.00", "1299"),
+        ("￥１，２９９", "1299"),
+        ("19,99", "19.99"),
+        ("159元", "159"),
+        ("159元/件", "159"),
+        ("1.299,00 €", "1299"),
+        ("CHF 1'299.-", "1299"),
+        ("34.000000", "34"),
+        ("1.2995E+03", "1299.5"),
+        ("Free", "0"),
+        ("面议", None),
+    ],
+)
+def test_a_price_is_read_as_people_write_it(cell, amount):
+    assert Prices([cell]).read(cell) == (amount and Decimal(amount))
+
+
+@given(st.decimals(0, 10**8, places=2), st.sampled_from(["en", "zh", "de", "fr", "de_CH", "en_IN"]))
+def test_a_price_in_any_common_locale_reads_back(amount, locale):
+    cell = format_currency(amount, "EUR", locale=locale)
+    assert Prices([cell]).read(cell) == amount
+
+
+@pytest.mark.parametrize("cell", ["1,299", "1.299", "99-129", "-5", "1.2万", "12 kg", "1,2,3"])
+def test_a_doubtful_price_is_named_with_its_row(load, cell):
+    with pytest.raises(CommandError, match=f"Row 3: .*“{cell}”"):
+        load(f"name;price\nMug;5\nPot;{cell}\n")
+
+
+@pytest.mark.parametrize(("other", "cell"), [("19.99", "1,299"), ("19,99", "1.299")])
+def test_the_files_other_prices_settle_a_doubtful_one(other, cell):
+    assert Prices([other, cell]).read(cell) == 1299
+
+
+def test_the_operator_can_name_the_decimal_mark(load):
+    load("name;price\nPot;1.299\n", "--decimal-mark", ",")
+    assert Product.objects.get().price == 1299
+
+
+def test_the_currency_is_the_flags_the_files_the_products_or_the_shops(load):
+    Shop.objects.create(id=1, currency="CAD")
+    for content, flags, code, origin in [
+        ("name,price\nMug,5\n", [], "CAD", "shop's settings"),
+        ("name,price\nMug,$5\n", [], "CAD", "as the file says"),
+        ("name,price (€)\nMug,5\n", [], "EUR", "as the file says"),
+        ("name,price\nMug,6\n", [], "EUR", "as before"),
+        ("name,price\nMug,£6\n", ["--currency", "usd"], "USD", "the file names another"),
+    ]:
+        assert origin in load(content, *flags)
+        assert Product.objects.get().currency == code
+
+
+@pytest.mark.parametrize(
+    "cell", ["2027-04-23", "2027年4月23日", "4/23/27", "23.4.2027", "23 Apr 2027"]
+)
+def test_a_sale_lasts_through_its_last_day_in_the_shops_zone(cell):
+    assert Dates([cell], SHANGHAI).end(cell) == datetime(2027, 4, 24, tzinfo=SHANGHAI)
+
+
+def test_the_files_other_dates_settle_day_and_month():
+    assert Dates(["25/04/2027"], SHANGHAI).start("03/04/2027").month == 4
+
+
+@pytest.mark.parametrize("cell", ["03/04/2027", "April", "12", "soon", "2027-02-30"])
+def test_a_doubtful_date_is_refused(cell):
+    with pytest.raises(RefusedError, match=cell):
+        Dates([cell], SHANGHAI).start(cell)

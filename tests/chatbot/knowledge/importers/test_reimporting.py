@@ -1,0 +1,100 @@
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from chatbot.knowledge.importers.catalogue import plan_catalogue
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.source import Source
+from chatbot.knowledge.models import CATALOGUE, Product, Variant
+from contextmode.services import revisions
+
+SHIRTS = "sku,name,size,price\nS,Shirt,S,10\nM,Shirt,M,11\nL,Shirt,L,12\n"
+
+
+def test_only_an_import_that_changes_something_advances_the_revision(load):
+    before = revisions.current(CATALOGUE)
+    load(SHIRTS)
+    after = revisions.current(CATALOGUE)
+    assert "0 added, 0 changed, 0 hidden, 1 unchanged" in load(SHIRTS)
+    assert before != after == revisions.current(CATALOGUE)
+
+
+def test_a_product_is_found_by_handle_else_sku_else_name(load):
+    load("id,sku,name,price\n1,A,Mug,1\n")
+    load("id,sku,name,price\n1,B,Cup,2\n")
+    load("sku,name,price\nB,Beaker,3\n")
+    load("name,price\nBeaker,4\n")
+    assert list(Product.objects.values_list("handle", "sku", "price")) == [("1", "B", 4)]
+
+
+def test_a_namesake_with_another_sku_is_another_product(load):
+    load("sku,name,price\nA,Mug,1\n")
+    assert "1 added" in load("sku,name,price\nB,Mug,2\n")
+
+
+def test_products_that_share_a_sku_stay_apart(load):
+    load("sku,name,price\nA,Mug,1\nA,Pot,2\n")
+    assert "2 unchanged" in load("sku,name,price\nA,Pot,2\nA,Mug,1\n")
+
+
+def test_what_the_file_has_no_column_for_is_kept(load):
+    kept = {"aliases": "cup", "translations": {"zh": {"name": "杯"}}, "visible": False, "stock": 3}
+    Product.objects.create(
+        name="Mug", currency="USD", specifications={"Glaze": "matt", "Size": "L"}, **kept
+    )
+    load("name,price,Size\nMug,5,\n")
+    assert Product.objects.filter(price=5, **kept).get().specifications == {"Glaze": "matt"}
+
+
+def test_a_new_price_is_not_masked_by_the_old_sale(load):
+    load("sku,name,price,list price\nA,Mug,8,10\n")
+    assert "1 unchanged" in load("sku,price\nA,8\n")
+    load("sku,price\nA,7\n")
+    assert Product.objects.get().price_at(timezone.now()) == 7
+
+
+def test_a_list_of_sale_prices_leaves_the_regular_ones(load):
+    load("sku,name,price\nA,Mug,8\nB,Pot,9\n")
+    load("sku,sale price\nA,6\nB,\n")
+    assert list(Product.objects.values_list("price", "sale_price")) == [(8, 6), (9, None)]
+
+
+def test_a_price_list_reaches_variants_by_their_skus(load):
+    load(SHIRTS)
+    load("sku,price\nM,15\n")
+    assert list(Variant.objects.values_list("price", flat=True)) == [10, 15, 12]
+
+
+def test_a_price_that_the_variants_would_mask_is_refused(load):
+    load(SHIRTS)
+    with pytest.raises(CommandError, match=r"Row 2: .* their own prices"):
+        load("name,price\nShirt,5\n")
+
+
+def test_variants_follow_the_file_and_keep_their_ids(load):
+    load(SHIRTS)
+    small = Variant.objects.get(sku="S").pk
+    load("sku,name,size,price\nS,Shirt,S,9\nXL,Shirt,XL,14\n")
+    assert list(Variant.objects.values_list("sku", "price")) == [("S", 9), ("XL", 14)]
+    assert Variant.objects.get(sku="S").pk == small
+
+
+def test_a_missing_product_is_hidden_only_on_request(load):
+    load("name,price\nMug,1\nPot,2\n")
+    assert "0 hidden" in load("name,price\nMug,1\n")
+    assert "1 hidden" in load("name,price\nMug,1\n", "--hide-missing")
+    assert Product.objects.get(visible=False).name == "Pot"
+
+
+def test_a_dry_run_shows_old_and_new_and_saves_nothing(load):
+    load("name,price\nMug,1\n")
+    assert "Price: 1.00 → 2.00" in load("name,price\nMug,2\n", "--dry-run")
+    assert Product.objects.get().price == 1
+
+
+def test_a_plan_is_not_applied_over_a_later_edit(db):
+    plan = plan_catalogue(Source("products.csv", b"name,price\nMug,1\n"))
+    Product.objects.create(name="Mug", currency="USD")
+    with pytest.raises(RefusedError, match="other changes"):
+        plan.apply()
+    assert Product.objects.count() == 1

@@ -1,0 +1,47 @@
+import pytest
+from django.template.loader import render_to_string
+
+from chatbot.shop.models import Shop
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.mark.parametrize(
+    ("query", "accepted", "lang", "words"),
+    [
+        ("", "en-GB", "en", "New chat"),
+        ("", "zh-CN,zh;q=0.9", "zh-hans", "新对话"),
+        ("", "zh-TW", "zh-hans", "新对话"),
+        ("", "fr", "en", "New chat"),
+        ("?lang=zh", "en", "zh-hans", "新对话"),
+        ("?lang=en", "zh-CN", "en", "New chat"),
+        ("?lang=xx", "zh-CN", "zh-hans", "新对话"),
+    ],
+)
+def test_language_follows_the_switch_and_then_the_browser(client, query, accepted, lang, words):
+    response = client.get(f"/{query}", headers={"Accept-Language": accepted})
+    assert response["Content-Language"] == lang
+    assert f'<html lang="{lang}">' in response.text
+    assert f'data-language="{lang[:2]}"' in response.text
+    assert words in response.text
+
+
+def test_shop_without_settings_gets_a_translated_greeting(client):
+    assert "都可以问我" in client.get("/?lang=zh").text
+
+
+def test_operators_words_stay_text(client):
+    Shop.objects.create(id=1, name="<b>A</b>", greeting="<b>B</b>", suggestions='"><b>C</b>')
+    page = client.get("/").text
+    assert "<b>" not in page
+    assert all(f"&lt;b&gt;{letter}" in page for letter in "ABC")
+
+
+def test_unknown_address_leads_back_to_the_chat(client):
+    response = client.get("/nowhere")
+    assert response.status_code == 404
+    assert 'href="/"' in response.text
+
+
+def test_error_page_needs_no_request():
+    assert "Something went wrong" in render_to_string("500.html")
