@@ -14,6 +14,7 @@ from contextmode.core.language import Language, detect_language
 
 # Search reads this many characters, which is the most that a message may have.
 MAX_TEXT = 4000
+_MAX_GROUPED = 300
 
 
 def warm_up() -> None:
@@ -83,3 +84,14 @@ def search_products(query: str, limit: int = 5) -> list[Listing]:
 def search_faq(query: str, limit: int = 5) -> list[Policy]:
     ranked = policies.rank(query[:MAX_TEXT], detect_language(query))
     return [each.policy for each in ranked[:limit]]
+
+
+def group_alike(questions: Sequence[str]) -> list[list[int]]:
+    """The indices of `questions`, like ones together: the largest group first, each in order."""
+    # Only a process that groups questions should pay for importing SciPy.
+    from chatbot.knowledge.search.grouping import groups
+
+    names = indexes.catalogue.get().names
+    texts = (question[:_MAX_GROUPED] for question in questions)
+    # The same thing asked of two products needs one answer.
+    return groups([blank_out(text, names.namings(text)).strip() or text for text in texts])
