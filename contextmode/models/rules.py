@@ -1,5 +1,7 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from simple_history.models import HistoricalRecords
@@ -8,7 +10,17 @@ from contextmode.core import slots
 from contextmode.core.extraction import rules
 from contextmode.core.extraction.rules import Kind, Recogniser
 from contextmode.core.slots import Lifetime
+from contextmode.models import rule_checks as checks
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrPromise
+
+# The field that says what to find, for the kinds that have one.
+KIND_FIELDS = {
+    Kind.KEYWORDS.value: "keywords",
+    Kind.RECOGNISER.value: "recogniser",
+    Kind.PATTERN.value: "pattern",
+}
 LIFETIME_CHOICES = [
     (Lifetime.TURN.value, _("One turn")),
     (Lifetime.CONVERSATION.value, _("The conversation")),
@@ -33,14 +45,31 @@ RECOGNISER_CHOICES = [
 ]
 
 
+def _words(label: "StrPromise") -> models.JSONField:
+    return models.JSONField(label, default=list, blank=True, validators=[checks.validate_words])
+
+
+def _examples(label: "StrPromise") -> models.JSONField:
+    return models.JSONField(label, default=list, blank=True, validators=[checks.validate_examples])
+
+
 class Slot(models.Model):
     name = models.SlugField(_("name"), unique=True)
-    label = models.CharField(_("label"), max_length=50)
-    label_zh = models.CharField(_("label in Chinese"), max_length=50, blank=True)
-    description = models.TextField(_("description"), max_length=500, blank=True)
-    cues = models.JSONField(_("words that name it"), default=list, blank=True)
-    topics = models.JSONField(_("words of related matters"), default=list, blank=True)
-    value_labels = models.JSONField(_("labels of its values"), default=dict, blank=True)
+    label = models.CharField(_("label"), max_length=50, validators=[checks.validate_line])
+    label_zh = models.CharField(
+        _("label in Chinese"), max_length=50, blank=True, validators=[checks.validate_line]
+    )
+    description = models.TextField(
+        _("description"), blank=True, validators=[MaxLengthValidator(500), checks.validate_text]
+    )
+    cues = _words(_("words that name it"))
+    topics = _words(_("words of related matters"))
+    value_labels = models.JSONField(
+        _("labels of its values"),
+        default=dict,
+        blank=True,
+        validators=[checks.validate_value_labels],
+    )
     always = models.BooleanField(_("always sent"), default=False)
     several = models.BooleanField(_("holds several values"), default=False)
     lifetime = models.CharField(
@@ -76,23 +105,29 @@ class SlotRule(models.Model):
     key = models.SlugField(_("name"), max_length=100, unique=True)
     slot = models.ForeignKey(Slot, models.CASCADE, related_name="rules", verbose_name=_("slot"))
     enabled = models.BooleanField(_("enabled"), default=True)
-    priority = models.IntegerField(_("priority"), default=50)
+    priority = models.IntegerField(
+        _("priority"),
+        default=50,
+        validators=[MinValueValidator(0), MaxValueValidator(checks.MAX_PRIORITY)],
+    )
     kind = models.CharField(_("kind"), max_length=20, choices=KIND_CHOICES)
-    pattern = models.TextField(_("pattern"), blank=True)
-    keywords = models.JSONField(_("keywords"), default=dict, blank=True)
+    pattern = models.TextField(_("pattern"), blank=True, validators=[checks.validate_line])
+    keywords = models.JSONField(
+        _("keywords"), default=dict, blank=True, validators=[checks.validate_keywords]
+    )
     recogniser = models.CharField(
         _("recogniser"), max_length=20, choices=RECOGNISER_CHOICES, blank=True
     )
-    cues = models.JSONField(_("needs nearby"), default=list, blank=True)
-    asked = models.JSONField(_("or in the bot's question"), default=list, blank=True)
-    forbidden = models.JSONField(_("not with these nearby"), default=list, blank=True)
-    not_asked = models.JSONField(
-        _("not with these in the bot's question"), default=list, blank=True
+    cues = _words(_("needs nearby"))
+    asked = _words(_("or in the bot's question"))
+    forbidden = _words(_("not with these nearby"))
+    not_asked = _words(_("not with these in the bot's question"))
+    within = models.PositiveSmallIntegerField(
+        _("nearby means within"), default=3, validators=[MaxValueValidator(checks.MAX_WITHIN)]
     )
-    within = models.PositiveSmallIntegerField(_("nearby means within"), default=3)
     statements_only = models.BooleanField(_("ignore questions and conditions"), default=False)
-    examples = models.JSONField(_("must match"), default=list, blank=True)
-    counter_examples = models.JSONField(_("must not match"), default=list, blank=True)
+    examples = _examples(_("must match"))
+    counter_examples = _examples(_("must not match"))
     version = models.PositiveIntegerField(_("version"), default=0, editable=False)
     history = HistoricalRecords()
 
@@ -105,8 +140,23 @@ class SlotRule(models.Model):
         return self.key
 
     def save(self, **options: Any) -> None:  # type: ignore[override]
+        # One rule that cannot compile would stop every chat, so no way of saving skips this.
+        self.clean()
         self.version += 1
         super().save(**options)
+
+    def clean(self) -> None:
+        if self.kind not in list(Kind):
+            raise ValidationError({"kind": _("Choose how the rule finds its value.")})
+        if self.kind == Kind.RECOGNISER and self.recogniser not in list(Recogniser):
+            raise ValidationError({"recogniser": _("Choose what to recognise.")})
+        if self.kind == Kind.KEYWORDS and not self.keywords:
+            raise ValidationError({"keywords": _("Write at least one keyword.")})
+        if self.kind == Kind.PATTERN:
+            try:
+                checks.check_pattern(self.pattern)
+            except ValidationError as error:
+                raise ValidationError({"pattern": error}) from error
 
     def to_core(self) -> rules.Rule:
         return rules.Rule(

@@ -13,6 +13,7 @@ from contextmode.core import modes, slots
 from contextmode.core.extraction.rules import Rule
 from contextmode.defaults import default_rules, default_slots
 from contextmode.models import InstalledDefault, Profile, Slot, SlotRule
+from contextmode.services.editing import Reason, save
 
 
 def install_defaults(**kwargs: object) -> None:
@@ -48,12 +49,14 @@ def install(
     installed, new = InstalledDefault.objects.get_or_create(key=key, defaults={"values": values})
     rows = model._default_manager.filter(**identity)
     if new:
-        return rows.get_or_create(**identity, defaults={**values, **initial})[1]
+        if missing := not rows.exists():
+            save(model(**identity, **values, **initial), None, Reason.BUILT_IN)
+        return missing
     row = rows.first() if installed.values != values else None
     if row and all(getattr(row, name, old) == old for name, old in installed.values.items()):
         for name, value in values.items():
             setattr(row, name, value)
-        row.save()
+        save(row, None, Reason.BUILT_IN)
         installed.values = values
         installed.save()
     return False

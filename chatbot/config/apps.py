@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class ProjectConfig(AppConfig):
+    name = "chatbot.config"
+
+    def ready(self) -> None:
+        from chatbot.config.groups import install_groups
+
+        # An app without models, such as this one, is sent no signal of its own.
+        post_migrate.connect(install_groups, sender=self.apps.get_app_config("auth"))
