@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from contextmode.core.extraction import stance
-from contextmode.core.extraction.matching import Claim, Matcher, Search
+from contextmode.core.extraction.matching import Claim, Matcher
 from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers import Search
 
 # From this likeness on, a long value is taken for an earlier one retyped.
 RETYPED = 0.7

@@ -6,8 +6,9 @@ from types import MappingProxyType
 from contextmode.core.extraction.corrections import corrections
 from contextmode.core.extraction.cues import question_in
 from contextmode.core.extraction.findings import Conflict, Extraction, Finding, Situation
-from contextmode.core.extraction.matching import Claim, Matcher, Search
+from contextmode.core.extraction.matching import Claim, Matcher
 from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.recognisers import Search
 from contextmode.core.extraction.rules import Rule
 from contextmode.core.slots import Slot
 
@@ -30,7 +31,9 @@ class RuleSet:
 
     def extract(self, text: str, situation: Situation) -> Extraction:
         message = Message(text[:MAX_TEXT_LENGTH])
-        winners, conflicts = _settle(self._claims(message, situation))
+        claims = self._claims(message, situation)
+        winners, conflicts = _settle(claims)
+        winners = _without_asides(winners, claims, situation)
         winners.sort(key=lambda claim: claim.candidate.start)
         return Extraction(
             tuple(_finding(message, claim) for claim in winners),
@@ -75,6 +78,17 @@ def _settle(claims: list[Claim]) -> tuple[list[Claim], list[tuple[Claim, Claim]]
         elif rival.rule.slot != slot:
             conflicts.setdefault((rival.candidate.start, slot), (rival, claim))
     return winners, list(conflicts.values())
+
+
+def _without_asides(winners: list[Claim], claims: list[Claim], situation: Situation) -> list[Claim]:
+    """A value mentioned in passing gives way to one that was meant, now or earlier."""
+    prompted = {claim.candidate for claim in claims if claim.corrects or claim.asked_at is not None}
+
+    def is_meant(claim: Claim) -> bool:
+        return not claim.candidate.passing or claim.candidate in prompted
+
+    filled = {*situation.standing, *(claim.rule.slot for claim in winners if is_meant(claim))}
+    return [claim for claim in winners if is_meant(claim) or claim.rule.slot not in filled]
 
 
 def _ranked(claims: list[Claim]) -> list[Claim]:

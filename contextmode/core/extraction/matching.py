@@ -1,6 +1,6 @@
 """One rule, compiled: where it matches, and whether each match has the cues that it needs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from contextmode.core.extraction import stance
@@ -8,10 +8,8 @@ from contextmode.core.extraction.cues import Cues, any_of
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.patterns import compile_pattern
-from contextmode.core.extraction.recognisers import RECOGNISERS
+from contextmode.core.extraction.recognisers import RECOGNISERS, Search
 from contextmode.core.extraction.rules import Kind, Recogniser, Rule
-
-Search = Callable[[Message, Situation], Iterable[Candidate]]
 
 # A value shorter than this answers a question only if it stands alone: "2", but not "in 2 colours".
 SHORT_ANSWER = 5

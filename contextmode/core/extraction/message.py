@@ -27,9 +27,11 @@ class Candidate:
     value: str
     start: int
     end: int
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)
     # It could be anything ("3500", "Dana Whitlock") until a cue or a question says what.
     bare: bool = False
+    # Mentioned in passing ("is the $349 one better?"): it fills an empty slot, but replaces nothing.
+    passing: bool = False
 
 
 class Message:
@@ -54,6 +56,14 @@ class Message:
         if not self._origins:
             return start, end
         return self._origins[start][0], self._origins[end - 1][1]
+
+    def as_typed(self, start: int, end: int) -> str:
+        """A span in half-width letters and digits, but with the customer's own punctuation."""
+        if not self._origins:
+            return self.text[start:end]
+        typed = (self.typed[origin] for origin, _ in self._origins[start:end])
+        pairs = zip(typed, self.text[start:end], strict=True)
+        return "".join(own if own in "，（）—–’" else plain for own, plain in pairs)
 
     def matches(self, patterns: Mapping[str, re.Pattern[str]]) -> Iterator[re.Match[str]]:
         """The matches of each language's pattern."""

@@ -13,6 +13,9 @@ _QUESTION = vocabulary.pattern("stance", "question")
 _POLITE = vocabulary.pattern("stance", "polite")
 _CONDITION = vocabulary.pattern("stance", "condition")
 _DOUBT = vocabulary.pattern("stance", "doubt")
+_THIRD_PARTY = vocabulary.pattern("stance", "third_party", r"{}\Z")
+_REPORT = vocabulary.pattern("stance", "report")
+_ANOTHERS = vocabulary.pattern("stance", "anothers", r"{}\Z")
 _CORRECTION = vocabulary.pattern("stance", "correction")
 _LEAD_IN = vocabulary.pattern("stance", "lead_in", r"(?:^|[,.!;:。、\n\d])(?:{}|[ #\"'(])*\Z")
 _LEAD_OUT = vocabulary.pattern("stance", "lead_out", r"(?:{}|[ \"')])*(?:$|[,.!?;。、~\n\d])")
@@ -35,6 +38,7 @@ def is_statement(message: Message, candidate: Candidate) -> bool:
         or message.before(_TOPIC_BEFORE, candidate.start)
         or message.after(_TOPIC_AFTER, candidate.end)
         or is_conditional(message, candidate)
+        or is_hearsay(message, candidate)
         or _DOUBT.search(clause)
         or (_QUESTION.search(clause) and not _POLITE.search(clause))
     )
@@ -44,6 +48,24 @@ def is_conditional(message: Message, candidate: Candidate) -> bool:
     start, _ = message.sentence(candidate.start, candidate.end)
     _, end = message.clause(candidate.start, candidate.end)
     return _CONDITION.search(message.lower, start, end) is not None
+
+
+def is_hearsay(message: Message, candidate: Candidate) -> bool:
+    """As the sum is in "my friend paid $40"."""
+    return bool(
+        message.before(_THIRD_PARTY, candidate.start)
+        and _REPORT.search(message.lower, *message.clause(candidate.start, candidate.end))
+    )
+
+
+def is_anothers(message: Message, candidate: Candidate) -> bool:
+    """As in "my brother's number is…". He may receive the order, but he is not the customer."""
+    return message.before(_ANOTHERS, candidate.start) is not None
+
+
+def is_question(message: Message, start: int, end: int) -> bool:
+    first, last = message.clause(start, end)
+    return _QUESTION.search(message.lower[first:last]) is not None
 
 
 def replaces(message: Message, earlier: Candidate, later: Candidate) -> bool:

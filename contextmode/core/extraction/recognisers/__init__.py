@@ -1,5 +1,11 @@
 """Built-in recognisers. Each gives every candidate that it sees; rules choose among them."""
 
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from contextmode.core.extraction import stance
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.recognisers import (
     address,
     code,
@@ -13,14 +19,30 @@ from contextmode.core.extraction.recognisers import (
 )
 from contextmode.core.extraction.rules import Recogniser
 
-RECOGNISERS = {
-    Recogniser.ADDRESS: address.recognise,
+Search = Callable[[Message, Situation], Iterable[Candidate]]
+
+
+def _personal(recognise: Search) -> Search:
+    """For what must be the customer's own. A product or an order can be anybody's."""
+
+    def search(message: Message, situation: Situation) -> Iterator[Candidate]:
+        for candidate in recognise(message, situation):
+            if stance.is_anothers(message, candidate):
+                yield replace(candidate, passing=True)
+            elif not stance.is_hearsay(message, candidate):
+                yield candidate
+
+    return search
+
+
+RECOGNISERS: dict[Recogniser, Search] = {
+    Recogniser.ADDRESS: _personal(address.recognise),
     Recogniser.CODE: code.recognise,
-    Recogniser.DATE: date.recognise,
-    Recogniser.EMAIL: email.recognise,
+    Recogniser.DATE: _personal(date.recognise),
+    Recogniser.EMAIL: _personal(email.recognise),
     Recogniser.MODEL: model.recognise,
-    Recogniser.MONEY: money.recognise,
-    Recogniser.NAME: name.recognise,
-    Recogniser.PHONE: phone.recognise,
-    Recogniser.QUANTITY: quantity.recognise,
+    Recogniser.MONEY: _personal(money.recognise),
+    Recogniser.NAME: _personal(name.recognise),
+    Recogniser.PHONE: _personal(phone.recognise),
+    Recogniser.QUANTITY: _personal(quantity.recognise),
 }

@@ -19,6 +19,9 @@ _START, _UNITS, _FULL_LOCALITY, _TOWN, _STATE, _POSTCODE, _COUNTRY = (
     )
 )
 _ENDS_IN_STATE = vocabulary.pattern("address", "ends_in_state")
+_EVERYDAY_STATE = vocabulary.pattern("address", "everyday_state")
+_CITY = vocabulary.pattern("address", "city")
+_LIKELY_STREET = vocabulary.pattern("address", "likely_street")
 _CLOSE = re.compile(r" ?(?:$|[,.!?\n]|\d{5}|please\b|thank)")
 
 
@@ -36,10 +39,11 @@ def addresses(message: Message) -> Iterator[Candidate]:
             # "2 Hard Drive" is no address, and nor is "2 mountain road bikes".
             closed = end > street.end() or not _goes_on(message, end)
             named = bool(street["plain"] or street["box"])
-            sure = bool(unit) or (named and closed) or (capitalised and end > street.end())
+            likely = end > street.end() or _LIKELY_STREET.search(message.lower, start, end)
+            sure = bool(unit or named or street["flat"] or (capitalised and likely))
             if not closed:
                 continue
-        value = re.sub(r" ?,? ?\n ?", ", ", message.text[start:end])
+        value = re.sub(r" ?,? ?\n ?", ", ", message.as_typed(start, end))
         yield Candidate(value, start, end, bare=not sure)
 
 
@@ -51,17 +55,26 @@ def _town_end(message: Message, end: int, capitalised: bool) -> int:
         closes = _CLOSE.match(message.lower, town.end()) or _STATE.match(message.lower, town.end())
         closes = closes or _ENDS_IN_STATE.fullmatch(town[0])
         proper = re.match(r"[A-ZÀ-Þ]\S*(?: [A-ZÀ-Þ]\S*)*", typed)
-        if proper and not new_sentence:
+        city = _CITY.match(message.lower, town.start("town"))
+        if city and not new_sentence:
+            end = city.end()
+        elif proper and not new_sentence:
             end = town.start("town") + proper.end()
         elif closes and not capitalised and not new_sentence and not _is_plural(town):
             end = town.end()
         state = _STATE.match(message.lower, end) if end > town.start() else None
-        if state and (state["name"] or message.text[end : state.end()].isupper()):
+        if state and (state["name"] or _is_state_code(message, state, bool(city))):
             end = state.end()
     for pattern in (_POSTCODE, _COUNTRY):
         if match := pattern.match(message.lower, end):
             end = match.end()
     return end
+
+
+def _is_state_code(message: Message, state: re.Match[str], after_city: bool) -> bool:
+    if message.text[state.start() : state.end()].isupper():
+        return True
+    return after_city and not _EVERYDAY_STATE.fullmatch(state[0])
 
 
 def _goes_on(message: Message, end: int) -> bool:
@@ -70,4 +83,5 @@ def _goes_on(message: Message, end: int) -> bool:
 
 
 def _is_plural(town: re.Match[str]) -> bool:
-    return town["joint"] == " " and town["town"].split()[0].endswith("s")
+    name = town["town"]
+    return town["joint"] == " " and name.split()[0].endswith("s") and not _CITY.match(name)

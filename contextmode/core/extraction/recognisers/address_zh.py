@@ -20,6 +20,8 @@ _ZH = {
         "estate",
         "numbered",
         "ending",
+        "tail",
+        "room",
     )
 }
 _BREAK = re.compile(f"(?P<place>{_ZH['unbroken'].pattern})|{_ZH['break'].pattern}", re.ASCII)
@@ -31,10 +33,12 @@ def addresses(message: Message) -> Iterator[Candidate]:
         endings = [ending for ending in endings if ending.end() <= end]
         if not endings:
             continue
-        end = endings[-1].end()
+        last = endings[-1].end()
+        tail = _ZH["tail"].match(message.lower, last, end)
+        end = tail.end() if tail else last
         start += _lead_length(message.lower[start:end])
-        if evidence := _evidence(message.lower[start:end]):
-            yield Candidate(message.text[start:end], start, end, bare=evidence < 2)
+        if start < last and (evidence := _evidence(message.lower[start:last])):
+            yield Candidate(message.as_typed(start, end), start, end, bare=evidence < 2)
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
@@ -60,7 +64,7 @@ def _lead_length(text: str) -> int:
 def _evidence(text: str) -> int:
     """From 2, it can only be an address; at 1, it is one if the customer says so."""
     numbers = list(_ZH["numbered"].finditer(text, 2))
-    doors = [number for number in numbers if re.search(r"\d|[栋幢号]|单元", number[0])]
+    doors = [number for number in numbers if re.search(r"\d|[栋幢号舍]|单元", number[0])]
     head = doors[0].start() if doors else len(text)
     divisions = len(_ZH["division"].findall(text, 1, head))
     road, estate = (bool(_ZH[part].search(text, 1, head)) for part in ("road", "estate"))
@@ -70,6 +74,7 @@ def _evidence(text: str) -> int:
         return estate * (bool(divisions) + (divisions >= 3))
     if head < 3:
         return int(len(doors) > 1)
+    roomed = _ZH["room"].search(text) is not None
     house = "号" in doors[0][0]
-    signs = 2 * road + estate + min(divisions, 2) + (len(doors) > 1)
+    signs = 2 * road + estate + min(divisions, 2) + (len(doors) > 1 or roomed)
     return signs + (house and signs > 0) or int(head >= 4)

@@ -20,6 +20,7 @@ _SIGN, _PAST, _FUTURE, _PAST_AFTER, _SEQUEL, _SMALL_TALK = (
     vocabulary.pattern("date", name)
     for name in ("sign", "past", "future", "past_after", "sequel", "small_talk")
 )
+_PLAN = vocabulary.pattern("date", "plan")
 _LEAD = vocabulary.pattern("date", "lead", r"{}\Z")
 _DISTANCE = vocabulary.pattern("date", "distance", r"{}\Z")
 _CHINESE_DIGITS = str.maketrans("零〇一二三四五六七八九", "00123456789")
@@ -39,13 +40,19 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
         parts = _parts(match)
         if "one" in parts:
             parts |= _month_and_day(parts, month_first, message.has_han)
-        day = _FORMS[form](parts, Outlook(situation.now.date(), _is_past(message, match)))
+        past = _is_past(message, match)
+        day = _FORMS[form](parts, Outlook(situation.now.date(), past))
         start = match.start()
         if day and (distance := message.before(_DISTANCE, start)):
             start, day = distance.start(), _offset(_parts(distance), Outlook(day))
         if day and not (form == "named" and _is_small_talk(message, match)):
+            unplanned = form == "named" and not _is_planned(message, match)
             yield Candidate(
-                day.isoformat(), start, match.end(), bare=_is_bare(message, match, form)
+                day.isoformat(),
+                start,
+                match.end(),
+                bare=_is_bare(message, match, form),
+                passing=unplanned or past or "back" in parts,
             )
 
 
@@ -145,6 +152,10 @@ def _is_past(message: Message, match: re.Match[str]) -> bool:
 
 def _is_small_talk(message: Message, match: re.Match[str]) -> bool:
     return _SMALL_TALK.search(message.lower, *message.clause(*match.span())) is not None
+
+
+def _is_planned(message: Message, match: re.Match[str]) -> bool:
+    return _PLAN.search(message.lower, *message.clause(*match.span())) is not None
 
 
 def _is_bare(message: Message, match: re.Match[str], form: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from contextmode.core.extraction import vocabulary
+from contextmode.core.extraction import stance, vocabulary
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.recognisers.numbers import (
@@ -31,6 +31,9 @@ _AND = vocabulary.pattern("money", "and")
 _ROUGHLY = vocabulary.pattern("money", "roughly")
 _SLANG = vocabulary.pattern("money", "slang")
 _SEQUEL = vocabulary.pattern("money", "sequel")
+_OWN = vocabulary.pattern("money", "own")
+_PRICE_TAG = vocabulary.pattern("money", "price_tag")
+_OFFER = vocabulary.pattern("money", "offer")
 _COUNTED = vocabulary.pattern("numbers", "classifier")
 _BOUNDS = {
     bound: (
@@ -80,7 +83,21 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
                 break
         value = "-".join(map(plain, amount.values))
         bare = not (amount.currency or message.after(_SLANG, end))
-        yield Candidate(value, start, end, fields, bare)
+        candidate = Candidate(value, start, end, fields, bare)
+        yield replace(candidate, passing=not _is_own(message, candidate))
+
+
+def _is_own(message: Message, candidate: Candidate) -> bool:
+    """Whether it is what the customer will spend or has paid, rather than a price they quote."""
+    clause = message.clause(candidate.start, candidate.end)
+    if message.after(_PRICE_TAG, candidate.end) or _OFFER.search(message.lower, *clause):
+        return False
+    return bool(
+        "bound" in candidate.fields
+        or "-" in candidate.value
+        or _OWN.search(message.lower, *clause)
+        or stance.stands_alone(message, candidate)
+    )
 
 
 def _amounts(message: Message, home: str) -> list[Amount]:

@@ -10,6 +10,7 @@ from contextmode.core.extraction.message import Candidate, Message
 _FORMS = {
     form: vocabulary.patterns("name", form) for form in ("stated", "introduced", "signed", "answer")
 }
+_GIVEN = vocabulary.pattern("people", "given")
 
 
 def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
@@ -20,7 +21,8 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
             name = message.text[start:end]
             if start not in seen and len(name.encode()) > 1:
                 seen.add(start)
-                sure = form == "stated" or (form != "answer" and _is_capitalised(name))
+                plausible = _is_capitalised(name) or _GIVEN.match(message.lower, start)
+                sure = form == "stated" or (form != "answer" and plausible)
                 yield Candidate(name, start, end, bare=not sure)
 
 

@@ -18,6 +18,10 @@ _PIECES, _MEASURE, _BOOKING, _PARTY_AFTER, _OTHER, _PRONOUN, _DOZEN = (
     vocabulary.pattern("quantity", name)
     for name in ("pieces", "measure", "booking", "party_after", "other", "pronoun", "dozen")
 )
+_COUPLE = vocabulary.pattern("quantity", "couple")
+_ORDER_LINE = vocabulary.pattern("quantity", "order_line")
+_CHOICE = vocabulary.pattern("quantity", "choice")
+_EARLIER = vocabulary.pattern("quantity", "earlier")
 _INSIDE_CODE = re.compile(r"(?:[a-wyz#$¥€£/第]|[a-z\d][-x]|\d:)\Z")
 
 
@@ -26,7 +30,11 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
     for start, dozen in dozens.items():
         count = 6 if dozen["half"] else 12 * int(value_of(dozen["count"] or "1") or 1)
         yield Candidate(str(count), *dozen.span(), bare=not message.before(_WISH, start))
-    booking = _BOOKING.search(f"{message.lower} {situation.previous[-200:].lower()}") is not None
+    for couple in _COUPLE.finditer(message.lower):
+        yield Candidate("2", *couple.span(), bare=not message.before(_WISH, couple.start()))
+    previous = situation.previous[-200:].lower()
+    line = None if _CHOICE.search(previous) else _ORDER_LINE.match(message.lower)
+    booking = _BOOKING.search(f"{message.lower} {previous}") is not None
     for number in numbers_in(message):
         if number.start in dozens or not _may_be_count(message, number):
             continue
@@ -34,10 +42,16 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
         if value and value == int(value) and value <= MAX_QUANTITY:
             measure = message.after(_MEASURE, number.end)
             end = measure.end() if measure else number.end
-            wanted = _is_wanted(message, number, bool(measure)) or (
-                booking and _is_party(message, number)
+            wanted = _is_wanted(message, number, bool(measure))
+            party = booking and _is_party(message, number)
+            listed = line is not None and line.end() == number.start
+            candidate = Candidate(
+                str(int(value)),
+                number.start,
+                end,
+                bare=not (wanted or party or listed),
+                passing=_is_passing(message, number, wanted),
             )
-            candidate = Candidate(str(int(value)), number.start, end, bare=not wanted)
             if not stance.is_conditional(message, candidate):
                 yield candidate
 
@@ -62,6 +76,12 @@ def _is_wanted(message: Message, number: Number, measured: bool) -> bool:
     if wish := message.before(_WISH, number.start):
         return measured or wish[0].isascii()
     return len(number.words) < 3 and message.before(_TIMES, number.start) is not None
+
+
+def _is_passing(message: Message, number: Number, wanted: bool) -> bool:
+    if _EARLIER.search(message.lower, *message.clause(number.start, number.end)):
+        return True
+    return not wanted and stance.is_question(message, number.start, number.end)
 
 
 def _is_party(message: Message, number: Number) -> bool:
