@@ -22,6 +22,7 @@ from chatbot.knowledge.importers.layouts.layout import Layout
 from chatbot.knowledge.importers.matching import without_repeats
 from chatbot.knowledge.importers.plans import Plan
 from chatbot.knowledge.importers.prices import Prices, looks_like_a_price
+from chatbot.knowledge.importers.remarks import without_remarks
 from chatbot.knowledge.importers.source import Progress, Source
 from chatbot.knowledge.importers.tables import read_table
 from chatbot.knowledge.importers.workbooks import Number
@@ -47,6 +48,8 @@ def plan_catalogue(source: Source, progress: Progress | None = None) -> Plan:
     rows = records(table, columns)
     try:
         _require_essentials(columns, mapped)
+        if layout is not own.LAYOUT:
+            rows = without_remarks(rows, source.notes)
         drafts = layout.read(rows, _reader(rows, layout, source))
         if not drafts:
             raise RefusedError(_("There are no products under the header."))

@@ -49,7 +49,13 @@ FAQ_ROLES = {
 
 _REPEATABLE = {"description", "keywords", "visible", "hidden", "question", SPECIFICATION, IGNORE}
 _BRACKETS = re.compile(r"[(\[【].*?[)\]】]|/.*")
+_PRICE_SUFFIX = re.compile(
+    r"(?:(?<=price)|(?<=[价格]))[\W_]*(?:in )?"
+    r"(?:元|rmb|cny|usd|eur|gbp|cad|aud|hkd|inr|jpy|含税|incl?\W*(?:vat|tax|gst))\W*$"
+)
 _PRIVATE_WORDS = vocabulary.listed(vocabulary.PRIVATE_WORDS)
+# In "unitcost" or "SEOTITLE", no space or capital marks the word.
+_PRIVATE_STEMS = re.compile(r"cost(?!um)|price|profit|supplier|wholesale|^seo|^meta(?!l)")
 _PRIVATE_HEADERS = vocabulary.listed(vocabulary.PRIVATE_HEADERS)
 
 
@@ -70,9 +76,10 @@ def header_key(header: str) -> str:
 
 
 class Headers:
-    """Known headers, each with its role."""
+    """Known headers, each with its role. Unless `exact`, one may carry a unit or a translation."""
 
-    def __init__(self, roles: Mapping[str, vocabulary.Words]) -> None:
+    def __init__(self, roles: Mapping[str, vocabulary.Words], *, exact: bool = False) -> None:
+        self.exact = exact
         self.roles = {
             header_key(word): role
             for role, words in roles.items()
@@ -83,24 +90,34 @@ class Headers:
     def role(self, header: str) -> str | None:
         return self.roles.get(self._key(header))
 
-    def rank(self, header: str) -> int:
-        return self.ranks.get(self._key(header), len(self.ranks))
+    def rank(self, header: str) -> tuple[int, bool]:
+        key = self._key(header)
+        return self.ranks.get(key, len(self.ranks)), key != header_key(header)
 
     def _key(self, header: str) -> str:
         key = header_key(header)
-        if key in self.roles:
+        if self.exact or key in self.roles:
             return key
         # 售价（元） is 售价, but "Price (wholesale)" is not the price.
         asides = " ".join(_BRACKETS.findall(fold(header)))
         if is_private(re.sub(r"tax|税|url|链接|html|价|price", "", asides)):
             return key
-        return header_key(_BRACKETS.sub("", fold(header)))
+        bare = _BRACKETS.sub("", fold(header))
+        key = header_key(_PRICE_SUFFIX.sub("", bare))
+        # "商品名称 Product name" says one thing twice.
+        chinese, english = re.sub("[a-z]", "", key), re.sub("[^a-z]", "", key)
+        if chinese in self.roles and self.roles[chinese] == self.roles.get(english):
+            return chinese
+        return key
 
 
 @lru_cache(maxsize=4096)
 def is_private(header: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", header)
-    return mentions(words, _PRIVATE_WORDS) or header_key(header) in _PRIVATE_HEADERS
+    key = header_key(header)
+    return bool(
+        mentions(words, _PRIVATE_WORDS) or key in _PRIVATE_HEADERS or _PRIVATE_STEMS.search(key)
+    )
 
 
 def specification_unless_private(header: str) -> str:
@@ -118,7 +135,7 @@ def assign_roles(
     headers = [header or f"#{position + 1}" for position, header in enumerate(table.headers)]
     mapped = _checked(mapping, headers, allowed)
 
-    def precedence(position: int) -> tuple[bool, int]:
+    def precedence(position: int) -> tuple[bool, tuple[int, bool]]:
         return fold(headers[position]) not in mapped, known.rank(headers[position])
 
     columns: list[Column] = []

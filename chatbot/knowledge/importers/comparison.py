@@ -31,6 +31,7 @@ class Comparison:
     def compare(self, drafts: list[Draft], progress: Progress | None) -> None:
         read_each(drafts, _check)
         matches = match(drafts)
+        drafts = self._without_lost_orphans(drafts, matches)
         self._require_names(drafts, matches)
         self.specifications.update(name for draft in drafts for name in draft.specifications)
         for start in range(0, len(drafts), _BATCH):
@@ -46,6 +47,18 @@ class Comparison:
                 _("New products without a price: %(count)d, such as “%(name)s”.")
                 % {"count": len(self.unpriced), "name": self.unpriced[0]}
             )
+
+    def _without_lost_orphans(self, drafts: list[Draft], matches: Matches) -> list[Draft]:
+        lost = {d.number for d in drafts if d.orphan and d.number not in matches.variants}
+        if not lost:
+            return drafts
+        message = _("These rows are variants of no known product, and were left out: %(rows)s.") % {
+            "rows": ", ".join(map(str, sorted(lost)[:20]))
+        }
+        if len(lost) == len(drafts):
+            raise RefusedError(message)
+        self.plan.notes.append(message)
+        return [draft for draft in drafts if draft.number not in lost]
 
     def _require_names(self, drafts: list[Draft], matches: Matches) -> None:
         def require(draft: Draft) -> None:

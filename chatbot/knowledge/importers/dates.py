@@ -8,12 +8,15 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 from django.utils.translation import gettext as _
 
+from chatbot.knowledge.importers import vocabulary
 from chatbot.knowledge.importers.errors import RefusedError
 from contextmode.core.language import fold
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 
+_NO_DATE = {"", "0000-00-00", "0000-00-00 00:00:00", *vocabulary.listed(vocabulary.NO_VALUE)}
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
+_SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 _TWO_DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
 
 
@@ -41,8 +44,11 @@ class Dates:
         return moment.replace(tzinfo=self.zone)
 
     def _read(self, cell: str) -> datetime | None:
-        if not cell:
+        if fold(cell) in _NO_DATE:
             return None
+        if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", cell, re.ASCII):
+            # A date whose cell has lost its format: the days since the spreadsheets' epoch.
+            return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell) * 86400))
         text = re.sub("[年月]", "-", fold(cell)).replace("日", " ").upper()
         order = ""
         if (parts := _YEAR_LAST.match(text)) and int(parts[1]) != int(parts[3]):

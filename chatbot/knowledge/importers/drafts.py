@@ -33,6 +33,8 @@ class Draft:
     variants: list[Fields] | None = None
     # The currencies that the file's sign may stand for.
     currencies: tuple[str, ...] = ()
+    # A variant whose product is not in the file. It counts only if the catalogue has its SKU.
+    orphan: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,13 +108,15 @@ def currencies(record: Record) -> tuple[str, ...]:
 @lru_cache(maxsize=64)
 def _currencies_in_header(header: str) -> tuple[str, ...]:
     asides = re.findall(r"[(（\[/]([^)）\]/]+)", header)
-    return next(filter(None, map(currencies_named, asides)), ())
+    # As in "price_usd" and 售价元.
+    ending = re.findall(r"(?i)(?:price|[价格])[ _]*(?:in )?(\S{1,3})$", header)
+    return next(filter(None, map(currencies_named, asides + ending)), ())
 
 
 def _details(record: Record) -> Fields:
     fields: Fields = {}
     if record["name"]:
-        fields["name"] = values.plain_text(record["name"]).replace("\n", " ")
+        fields["name"] = re.sub(r"[\n\t\xa0]", " ", values.plain_text(record["name"]))
     if record["handle"]:
         fields["handle"] = values.read_code(record["handle"])
     if "description" in record:

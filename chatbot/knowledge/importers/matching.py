@@ -25,7 +25,8 @@ def without_repeats(drafts: list[Draft], notes: list[str]) -> list[Draft]:
     seen: dict[object, Draft] = {}
     repeats = []
     for draft in drafts:
-        first = seen.setdefault(_key(draft.fields, _KEYS[0]), draft)
+        key = _key(draft.fields, _KEYS[0])
+        first = seen.setdefault(key if any(key) else draft.number, draft)
         if first is draft:
             continue
         if _content(first) != _content(draft):

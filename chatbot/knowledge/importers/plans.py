@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Model
@@ -53,8 +53,10 @@ class Plan:
             return
         with transaction.atomic():
             # The lock makes two imports take turns on PostgreSQL, as they do on SQLite.
-            locked = Revision.objects.select_for_update().filter(name=self.revision)
-            if locked.values_list("token", flat=True).first() != self.token:
+            locked, first = Revision.objects.select_for_update().get_or_create(
+                name=self.revision, defaults={"token": uuid4()}
+            )
+            if (None if first else locked.token) != self.token:
                 raise RefusedError(
                     _("Someone made other changes while the file was read. Import it again.")
                 )

@@ -41,9 +41,11 @@ class Source:
 
     def text(self) -> str:
         encodings = [self.options.encoding] if self.options.encoding else ENCODINGS
-        match = charset_normalizer.from_bytes(
+        matches = charset_normalizer.from_bytes(
             self.data, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False
-        ).best()
+        )
+        # Other text is hardly ever valid UTF-8 by chance, while UTF-8 is often valid GB18030.
+        match = min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=None)
         if match is None:
             raise RefusedError(
                 _("The file is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.")

@@ -61,7 +61,7 @@ def _best_sheet(source: Source, knows: Knows) -> list[list[str]]:
 
 
 def _delimited(text: str, knows: Knows) -> Iterator[list[str]]:
-    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE)
+    declared = re.match(r'"?sep=([^"\s]|\t)"?[,;\t]*\n', text, re.IGNORECASE)
     start = text[:100_000].splitlines(keepends=True)
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -107,7 +107,8 @@ def _table(lines: Iterable[list[str]], knows: Knows) -> Table:
     rows = []
     for number, cells in enumerate(lines, 1):
         tidy = [cell if type(cell) is Number else unprotect(cell.strip(_BLANKS)) for cell in cells]
-        if any(tidy):
+        # A table that was copied from a chat or a wiki ends in a code fence.
+        if any(tidy) and tidy != ["```"]:
             rows.append(Row(number, tidy))
         if len(rows) > MAX_ROWS + 1 or any(tidy[MAX_COLUMNS:]):
             raise RefusedError(

@@ -2,6 +2,7 @@
 
 import html
 import re
+from decimal import Decimal
 
 import nh3
 from django.utils.translation import gettext as _
@@ -60,6 +61,8 @@ def read_availability(cell: str) -> bool | None:
 def read_stock(cell: str) -> tuple[int | None, bool | None]:
     """The count or, where the cell has a word in its place, whether there is any."""
     word = fold(cell)
+    if re.fullmatch(r"\d(?:\.\d+)?e\+0[0-8]", word, re.ASCII):
+        return int(Decimal(word)), None
     if count := _COUNT.fullmatch(word.partition(".")[0] if isinstance(cell, Number) else word):
         return int(count["plain"] or re.sub(r"[,.' ]", "", count["grouped"])), None
     if word in _IN_STOCK or word in _SOLD_OUT:

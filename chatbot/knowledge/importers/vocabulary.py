@@ -6,35 +6,42 @@ Words = dict[Language, str]
 
 PRODUCT_HEADERS: dict[str, Words] = {
     "name": {
-        "en": "product name, item name, goods name, name, product title, title, product, item",
+        "en": "product name, item name, goods name, name, product title, item title, "
+        "goods title, title, product, item, model name",
         "zh": "商品名称, 产品名称, 商品名, 产品名, 品名, 货品名称, 宝贝名称, 名称, 商品标题, "
-        "宝贝标题, 产品标题, 标题, 商品, 产品, 商品名稱, 產品名稱, 名稱",
+        "宝贝标题, 产品标题, 标题, 商品, 产品, 商品全称, 货物名称, 物品名称, SPU名称, 书名, "
+        "商品名稱, 產品名稱, 名稱",
     },
     "handle": {
         "en": "handle, product id, goods id, item id, spu, spu id, id, slug",
-        "zh": "商品ID, 产品ID, 宝贝ID, SPU编码",
+        "zh": "商品ID, 产品ID, 宝贝ID, SPU编码, 货品ID",
     },
     "sku": {
         "en": "sku, sku code, product sku, seller sku, goods sn, product sn, product code, "
-        "item code, item number, item no, article number, article no, part number, sku id, code",
+        "item code, item number, item no, article number, article no, part number, sku id, "
+        "sku no, sku number, product number, product no, part no, stock code, goods no, code",
         "zh": "货号, 商品货号, 产品货号, SKU编码, 商品编码, 商家编码, 产品编码, 商品编号, "
-        "产品编号, 款号, 编码, 编号, 貨號",
+        "产品编号, 货品编号, 货品编码, SKU编号, 商品SKU, 商品代码, 款号, 编码, 编号, 貨號, 商品編號",
     },
     "price": {
         "en": "price, selling price, retail price, shop price, unit price, current price, "
-        "product price, sales price, item price",
+        "product price, sales price, item price, goods price, sell price, final price, "
+        "our price, price each",
         "zh": "售价, 商品价格, 价格, 销售价, 销售价格, 商品售价, 现价, 零售价, 零售价格, 一口价, "
-        "本店售价, 产品价格, 单价, 销售单价, 商品单价, 售價, 價格",
+        "本店售价, 产品价格, 单价, 销售单价, 商品单价, 销售定价, 售卖价, 售卖价格, 商城价, "
+        "店铺价, 本店价, 平台价, 京东价, 官方售价, 当前价格, 含税价, 含税单价, 价钱, "
+        "售價, 價格, 商品價格, 單價",
     },
     "list_price": {
         "en": "regular price, list price, compare at price, original price, counter price, "
-        "market price, was price, msrp, rrp",
-        "zh": "原价, 划线价, 市场价, 市场价格, 专柜价, 专柜价格, 吊牌价, 建议零售价, 标价, 定价",
+        "market price, was price, old price, normal price, full price, msrp, rrp, mrp",
+        "zh": "原价, 划线价, 市场价, 市场价格, 专柜价, 专柜价格, 吊牌价, 建议零售价, 标价, 定价, "
+        "商品原价, 划线价格, 市场售价, 官方指导价, 指导价, 原價",
     },
     "sale_price": {
         "en": "sale price, special price, promotion price, promo price, discount price, "
         "discounted price, offer price",
-        "zh": "促销价, 促销价格, 特价, 活动价, 优惠价, 折扣价, 折后价",
+        "zh": "促销价, 促销价格, 特价, 活动价, 优惠价, 折扣价, 折后价, 活动价格, 优惠价格, 特價",
     },
     "sale_starts": {
         "en": "sale starts, sale start, sale start date, sale from, special from date, "
@@ -49,8 +56,10 @@ PRODUCT_HEADERS: dict[str, Words] = {
     "currency": {"en": "currency, currency code", "zh": "币种, 货币"},
     "stock": {
         "en": "stock, qty, quantity, inventory, stock quantity, stock qty, inventory quantity, "
-        "stock level, on hand",
-        "zh": "库存, 库存数量, 商品库存, 库存量, 可售库存, 总库存, 数量, 庫存",
+        "stock level, on hand, stock num, stock count, qty on hand, quantity on hand, "
+        "available quantity, quantity in stock, units in stock",
+        "zh": "库存, 库存数量, 商品库存, 库存量, 可售库存, 总库存, 库存数, 现有库存, 当前库存, "
+        "剩余库存, 可用库存, 商品数量, 数量, 庫存",
     },
     "available": {
         "en": "in stock, is in stock, available, availability, stock status",
@@ -67,9 +76,11 @@ PRODUCT_HEADERS: dict[str, Words] = {
     },
     "description": {
         "en": "description, product description, short description, long description, brief, "
-        "summary, subtitle, details, detail, desc, body html",
+        "summary, subtitle, details, detail, desc, body html, item description, product details, "
+        "goods desc, goods brief, goods intro, sub title",
         "zh": "商品描述, 描述, 产品描述, 宝贝描述, 简介, 商品简介, 产品简介, 商品介绍, 产品介绍, "
-        "介绍, 详情, 商品详情, 卖点, 商品卖点, 副标题, 说明",
+        "介绍, 详情, 商品详情, 卖点, 商品卖点, 副标题, 产品卖点, 商品说明, 产品说明, "
+        "产品详情, 说明",
     },
     "category": {
         "en": "category, categories, product category, category name, product category name, "
@@ -115,11 +126,13 @@ PRIVATE_WORDS: Words = {
     "warehouse, bin, sold, sale, revenue, discount, created, updated, modified, sort, position, "
     "status, url, image, pic, gallery, html, attribute set, website, store view, stock, "
     "inventory, featured, recommend, is hot, is new, add time, update time, create time, "
-    "has options, required options, layout, gift message, gift wrapping, options container, "
+    "has options, required options, page layout, custom layout, page title, title tag, "
+    "canonical, robots, gift message, gift wrapping, options container, "
     "msrp, landed, buy, buying, contact, gift point, gift growth, point limit, moq",
     "zh": "成本, 价, 價, 进货, 采购, 利润, 毛利, 批发, 供应商, 供應商, 供货, 货源, 厂家电话, 佣金, "
     "提成, 返点, 内部, 备注, 仓库, 库位, 货位, 库存, 销量, 销售额, 金额, 折扣, 税, 创建, 更新, "
-    "修改, 排序, 序号, 状态, 链接, 图片, 联系, 负责人, 操作人, 上架时间",
+    "修改, 排序, 序号, 状态, 链接, 图片, 联系, 负责人, 操作人, 上架时间, "
+    "净利, 盈利, 拿货, 进项, 入库, 页面标题, 网页标题, 元描述, 搜索引擎",
 }
 PRIVATE_HEADERS: Words = {"en": "no, row, index, new", "zh": "行号"}
 

@@ -1,23 +1,20 @@
 """The cells of a spreadsheet file, as text."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 from zlib import error as ZlibError  # noqa: N812
 
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from chatbot.knowledge.importers.archives import repacked
 from chatbot.knowledge.importers.errors import RefusedError
 
-MAX_UNPACKED_BYTES = 300 * 2**20
-MAX_CELLS = 10_000_000
-
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_DAMAGE = (CalamineError, BadZipFile, ZlibError, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Number(str):
@@ -33,46 +30,19 @@ def is_workbook(data: bytes) -> bool:
 def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
     """The name and rows of each sheet that is neither hidden nor empty."""
     try:
-        if data.startswith(_ZIP):
-            _check_expansion(data)
-        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(
+            repacked(data) if data.startswith(_ZIP) else BytesIO(data)
+        )
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
                 rows = _rows(workbook.get_sheet_by_name(about.name))
                 if rows:
                     yield about.name, rows
-    except (CalamineError, BadZipFile, ZlibError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise RefusedError(
             _("The file is damaged, has a password or is no spreadsheet (%(cause)s).")
             % {"cause": error}
         ) from error
-
-
-def _check_expansion(data: bytes) -> None:
-    with ZipFile(BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise RefusedError(
-                _("The workbook unpacks to more than %(limit)d MB. Save it as CSV, or split it.")
-                % {"limit": MAX_UNPACKED_BYTES // 2**20}
-            )
-        for name in archive.namelist():
-            if "worksheets/" in name:
-                _check_extent(archive.read(name))
-
-
-def _check_extent(sheet: bytes) -> None:
-    # The reader allocates the whole rectangle, so one stray, far cell could exhaust the memory.
-    columns, height = set(), 0
-    for cell in _FILLED_CELL.finditer(sheet):
-        columns.add(cell[1])
-        height = max(height, int(cell[2]))
-    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-    if width * height > MAX_CELLS:
-        raise RefusedError(
-            _("A sheet reaches to %(cell)s, which is more than %(limit)d cells.")
-            % {"cell": f"{last.decode()}{height}", "limit": MAX_CELLS}
-        )
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:

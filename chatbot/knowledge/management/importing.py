@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils.translation import gettext as _
 from rich.console import Console
 from rich.progress import Progress as ProgressBar
@@ -15,9 +15,10 @@ from chatbot.knowledge.importers.columns import UnknownColumnsError
 from chatbot.knowledge.importers.errors import RefusedError
 from chatbot.knowledge.importers.plans import Plan
 from chatbot.knowledge.importers.source import MAX_BYTES, Options, Progress, Source
+from chatbot.knowledge.management.output import Utf8Command
 
 
-class ImportCommand(BaseCommand):
+class ImportCommand(Utf8Command):
     roles: list[str]
 
     def plan(self, source: Source, progress: Progress) -> Plan:

@@ -29,6 +29,7 @@ _HEADERS = {
     "stock": "qty",
     "available": "is_in_stock",
     "counted": "manage_stock",
+    "counted_as_usual": "use_config_manage_stock",
     "backorders": "allow_backorders",
     "image_url": "base_image",
     "attributes": "additional_attributes",
@@ -80,12 +81,13 @@ def _row(record: Record, reader: Reader) -> Draft:
         fields["visible"] = _enabled(record) and not unlisted
     if "paths" in record:
         # Each path starts with the root category, which customers never see.
-        paths = [path.split("/") for path in record["paths"].split(",")]
+        paths = [path.split("/") for path in re.split(r"[,|]", record["paths"])]
         deepest = max(paths, key=len)
         fields["category"] = " > ".join(deepest[1:] or deepest)[:255].strip()
     if not fields.get("image_url"):
         fields.pop("image_url", None)
-    if record["counted"] == "0":
+    # The product's own switch is disregarded while it follows the shop's, which is on by default.
+    if record["counted"] == "0" and record["counted_as_usual"] != "1":
         fields |= {"stock": None, "available": None}
     elif record["type"] in {"configurable", "grouped", "bundle"}:
         fields["stock"] = None

@@ -1,6 +1,5 @@
 """A sheet that someone keeps by hand: a product, or one of its variants, on each row."""
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chatbot.knowledge.importers import vocabulary
@@ -13,34 +12,16 @@ from chatbot.knowledge.importers.columns import (
 from chatbot.knowledge.importers.drafts import NO_OFFER, Draft, Reader, as_variant
 from chatbot.knowledge.importers.errors import read_each
 from chatbot.knowledge.importers.layouts.layout import Layout
-from contextmode.core.language import fold
 
 _OPTIONS = set(vocabulary.listed(vocabulary.OPTION_HEADERS))
-_TOTALS = set(vocabulary.listed(vocabulary.TOTALS))
-_REMARKS = tuple(vocabulary.listed(vocabulary.REMARKS))
 
 
 def read(records: list[Record], reader: Reader) -> list[Draft]:
-    remarks = {record.number for record in records if _is_remark(record)}
-    if remarks:
-        reader.notes.append(
-            _("These rows are totals or remarks, and were left out: %(rows)s.")
-            % {"rows": ", ".join(map(str, sorted(remarks)[:20]))}
-        )
     groups: dict[object, list[Draft]] = {}
-    for draft in read_each((r for r in records if r.number not in remarks), reader.draft):
+    for draft in read_each(records, reader.draft):
         key = draft.fields.get("handle"), draft.fields.get("name")
         groups.setdefault(key if any(key) else draft.number, []).append(draft)
     return [draft for group in groups.values() for draft in _products(group)]
-
-
-def _is_remark(record: Record) -> bool:
-    first, *rest = filter(None, record.cells)
-    if header_key(first) in _TOTALS:
-        return not (record["name"] and record["sku"])
-    if rest:
-        return False
-    return fold(first).startswith(_REMARKS) or ("name" in record and not record["name"])
 
 
 def _products(rows: list[Draft]) -> list[Draft]:

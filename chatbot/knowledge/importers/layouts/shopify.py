@@ -34,12 +34,16 @@ _HEADERS = {
     **{f"option{n}": f"Option{n} Name" for n in (1, 2, 3)},
     **{f"choice{n}": f"Option{n} Value" for n in (1, 2, 3)},
 }
-_METAFIELD = re.compile(r"(.+) \(product\.metafields\.(?:shopify|custom)\..+\)")
+_METAFIELD = re.compile(
+    r"(.+) \(product\.metafields\.(?:shopify|custom|my_fields|descriptors|facts|specs)\..+\)"
+)
 
 
 def fits(keys: Collection[str]) -> bool:
+    if "urlhandle" in keys or ("variantprice" in keys and "title" in keys):
+        return True
     own_words = ("variantprice", "variantsku", "bodyhtml", "option1value")
-    return "urlhandle" in keys or ("handle" in keys and any(key in keys for key in own_words))
+    return "handle" in keys and any(key in keys for key in own_words)
 
 
 def other(header: str) -> str:
@@ -100,7 +104,8 @@ def _options(head: Record, record: Record) -> dict[str, str]:
 LAYOUT = Layout(
     name="Shopify",
     fits=fits,
-    headers=Headers({role: {"en": words} for role, words in _HEADERS.items()}),
+    # "Price / Canada" is another market's price, in another currency.
+    headers=Headers({role: {"en": words} for role, words in _HEADERS.items()}, exact=True),
     other=other,
     read=read,
     decimal_mark=".",

@@ -76,7 +76,7 @@ def read(records: list[Record], reader: Reader) -> list[Draft]:
         if parent is None:
             # Its product may be in the catalogue already, where the SKU will find the variant.
             del variant["options"]
-            products.append(Draft(draft.number, variant))
+            products.append(Draft(draft.number, variant, orphan=True))
             continue
         parent.variants = parent.variants or []
         # A draft's variations are all exported as unpublished, though none is switched off.

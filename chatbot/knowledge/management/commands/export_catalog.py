@@ -1,14 +1,15 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 
 from chatbot.knowledge.exports import catalogue_csv, catalogue_jsonl
+from chatbot.knowledge.management.output import Utf8Command
 from chatbot.knowledge.models import Product
 
 FORMATS = {"csv": catalogue_csv, "jsonl": catalogue_jsonl}
 
 
-class Command(BaseCommand):
+class Command(Utf8Command):
     help = "Write every product, hidden ones too, to standard output."
 
     def add_arguments(self, parser: CommandParser) -> None:

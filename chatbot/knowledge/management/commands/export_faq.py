@@ -1,12 +1,11 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from chatbot.knowledge.exports import faq_csv
+from chatbot.knowledge.management.output import Utf8Command
 from chatbot.knowledge.models import FaqEntry
 
 
-class Command(BaseCommand):
+class Command(Utf8Command):
     help = "Write every FAQ entry and policy section to standard output, as CSV."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot.knowledge.models import FaqEntry, Product, Variant
+from tests.support.server import Server
 
 TEXT = st.text("aé杯09.E=+-@',;:\"<b>& \n", max_size=8).map(str.strip)
 LINE = TEXT.map(lambda text: " ".join(text.split())).filter(bool)
@@ -87,3 +88,8 @@ def test_jsonl_gives_what_a_customer_pays_now(run):
             {"sku": "L", "options": {"Size": "L"}, "price": None},
         ],
     }
+
+
+def test_the_export_is_utf8_in_any_locale(tmp_path):
+    server = Server(tmp_path, environment={"PYTHONIOENCODING": "ascii", "DATABASE_URL": ""})
+    assert server.run("export_faq").startswith("\ufeffquestion,answer")

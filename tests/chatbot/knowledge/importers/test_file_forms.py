@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 from django.core.management import CommandError
 
-from chatbot.knowledge.importers import source, tables, workbooks
+from chatbot.knowledge.importers import archives, source, tables
 from chatbot.knowledge.models import Product
 
 
@@ -29,6 +29,7 @@ def workbook(rows, arrange=lambda sheet: None):
         ("保温杯", "utf-16"),
         ("保温杯", "utf-16-le"),
         ("保温杯", "utf-8-sig"),
+        ("Fië Bädô-Maçnéfä", "utf-8"),
         ("Café crème", "cp1252"),
         ("Men’s shirt", "cp1252"),
     ],
@@ -50,6 +51,8 @@ def test_another_encoding_can_be_named(load):
         "sep=;\nname;price\nMug, large;19,99",
         "name\tprice\rMug, large\t19.99\r",
         'Products\n\nSpring, 2027\n Name , PRICE \n "Mug, large" , 19.99 \n,\nTotal,19.99\n',
+        '```csv\nname,price,stock\n,$,pcs\n"Mug,\xa0large",19.99,1.2E+02\n```\n',
+        'Handle,Title,Variant Price\nmug,"Mug, large",19.99\nTotal,,19.99\n',
         'name,price,,\n"Mug, large",19.99\nname,price,,\n# checked in May\n',
     ],
 )
@@ -84,6 +87,12 @@ def test_a_merged_cell_speaks_for_each_of_its_rows(load):
         ("name,price\nMug,1\nPot,1,299\n", "Row 3: There are more cells"),
         ("name,price,price\nMug,1,2\n", "hold the same thing"),
         ("sku,name,price\n6.90123E+12,Mug,1\n", "Row 2: .* lost digits"),
+        (
+            workbook(
+                [["name", "price"], ["Mug"]], lambda s: s.write("B2", "=1/0", None, "#DIV/0!")
+            ),
+            "Row 2: “#DIV/0!” is not a price",
+        ),
         (b"PK\x03\x04 cut short", "damaged"),
         (workbook([["name"], ["Mug"]], lambda s: s.write("XFD900000", "x")), "XFD900000"),
     ],
@@ -100,10 +109,16 @@ def test_a_refusal_names_its_cause_and_imports_nothing(load, content, cause):
     [
         (source, "MAX_BYTES", "larger than"),
         (tables, "MAX_ROWS", "more than 1 rows"),
-        (workbooks, "MAX_UNPACKED_BYTES", "unpacks"),
+        (archives, "MAX_UNPACKED_BYTES", "unpacks"),
     ],
 )
 def test_a_file_past_a_limit_is_refused(load, monkeypatch, module, limit, cause):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(CommandError, match=cause):
         load(workbook([["name"], ["Mug"], ["Pot"]]))
+
+
+def test_a_text_that_many_cells_share_counts_for_each_of_them(load, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 100_000)
+    with pytest.raises(CommandError, match="unpacks"):
+        load(workbook([["name", "description"], *([n, "x" * 10_000] for n in range(20))]))

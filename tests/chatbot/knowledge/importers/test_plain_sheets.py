@@ -32,6 +32,7 @@ def test_a_list_price_does_not_stand_in_for_a_missing_price(load):
     "header",
     [
         *("Cost price", "unitCost", "Price (wholesale)", "Supplier", "SEO title", "meta_keywords"),
+        *("unitcost", "METADESCRIPTION", "seotitle", "Page title", "Description (SEO)"),
         *("created_at", "成本", "进价", "供应商", "会员价", "备注"),
     ],
 )
@@ -67,3 +68,25 @@ def test_unknown_headers_are_mapped_by_the_operator(load, header):
 def test_html_becomes_text(load):
     load("name,description\nMug,<p>Tea &amp; <b>more</b></p><style>p{}</style><li>350 ml</li>\n")
     assert Product.objects.get().description == "Tea & more\n350 ml"
+
+
+@pytest.mark.parametrize("header", ["Metal", "Costume size", "Keyboard layout"])
+def test_a_header_that_only_resembles_a_private_one_is_a_specification(load, header):
+    load(f"name,{header},price\nRing,a,9\n")
+    assert Product.objects.get().specifications == {header: "a"}
+
+
+@pytest.mark.parametrize(
+    ("header", "currency"),
+    [
+        ("name,price_usd", "USD"),
+        ("Item,Unit price in EUR", "EUR"),
+        ("Name,Price incl. VAT", "CNY"),
+        ("商品名称 Product name,售价 Price (USD)", "USD"),
+        ("*商品名称,售价元", "CNY"),
+        ("name,price,name (German)", "CNY"),
+    ],
+)
+def test_a_header_may_carry_a_currency_or_a_translation(load, header, currency):
+    load(f"{header}\nMug,9{',Becher' * (header.count(',') - 1)}\n")
+    assert Product.objects.values_list("name", "price", "currency").get() == ("Mug", 9, currency)

@@ -113,3 +113,17 @@ def test_magento(load):
     assert (cap.lowest_price_at(DURING), cap.lowest_price_at(AFTER)) == (15, 20)
     assert (jug.visible, jug.in_stock) == (False, None)
     assert "2 unchanged" in load(content.getvalue())
+
+
+def test_magento_counts_stock_while_a_product_follows_the_shops_setting(load):
+    load("sku,name,product_online,qty,manage_stock,use_config_manage_stock\nJ,Jug,1,7,0,1\n")
+    assert Product.objects.get().stock == 7
+
+
+def test_a_woocommerce_variation_without_a_product_is_left_out_and_named(load):
+    output = load(
+        "ID,Type,SKU,Name,Regular price,Parent\n"
+        "1,simple,J,Jug,8,\n2,variation,,Old - S,5,id:9\n3,variation,O-L,Old - L,6,\n"
+    )
+    assert "left out: 3, 4" in output
+    assert Product.objects.get().name == "Jug"

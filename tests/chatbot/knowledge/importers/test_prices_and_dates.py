@@ -73,7 +73,7 @@ def test_the_currency_is_the_flags_the_files_the_products_or_the_shops(load):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2027-04-23", "2027年4月23日", "4/23/27", "23.4.2027", "23 Apr 2027"]
+    "cell", ["2027-04-23", "2027年4月23日", "4/23/27", "23.4.2027", "23 Apr 2027", "46500"]
 )
 def test_a_sale_lasts_through_its_last_day_in_the_shops_zone(cell):
     assert Dates([cell], SHANGHAI).end(cell) == datetime(2027, 4, 24, tzinfo=SHANGHAI)

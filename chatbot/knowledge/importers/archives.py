@@ -1,0 +1,65 @@
+"""Checks that a workbook's zip archive is safe to hand to the reader, which sets no limits."""
+
+import re
+from collections import Counter
+from io import BytesIO
+from zipfile import ZipFile
+
+from django.utils.translation import gettext as _
+
+from chatbot.knowledge.importers.errors import RefusedError
+
+MAX_UNPACKED_BYTES = 200 * 2**20
+MAX_CELLS = 10_000_000
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\s[^<>]*?\bt=)"e"')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
+_USE_OF_SHARED_TEXT = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
+
+
+def repacked(data: bytes) -> BytesIO:
+    """The archive without pictures or compression, so that no part can outgrow its stated size."""
+    copy, shared_lengths, uses = BytesIO(), list[int](), Counter[bytes]()
+    with ZipFile(BytesIO(data)) as archive, ZipFile(copy, "w") as target:
+        members = [archive.getinfo(name) for name in dict.fromkeys(archive.namelist())]
+        members = [member for member in members if "/media/" not in member.filename]
+        _check_size(sum(member.file_size for member in members))
+        for member in members:
+            with archive.open(member) as file:
+                part = file.read(member.file_size)
+            if "sharedstrings" in member.filename.lower():
+                shared_lengths = list(map(len, _SHARED_TEXT.split(part)[1:]))
+            else:
+                _check_extent(part)
+                uses.update(use[1] for use in _USE_OF_SHARED_TEXT.finditer(part))
+                # The reader would give #DIV/0! as an empty cell, and a price would vanish.
+                part = _ERROR_CELL.sub(rb'\1"str"', part) if b't="e"' in part else part
+            target.writestr(member.filename, part)
+    # A text is stored once, but unpacked for each cell that holds it.
+    _check_size(sum(length * uses[b"%d" % n] for n, length in enumerate(shared_lengths)))
+    copy.seek(0)
+    return copy
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise RefusedError(
+            _("The workbook unpacks to more than %(limit)d MB. Save it as CSV, or split it.")
+            % {"limit": MAX_UNPACKED_BYTES // 2**20}
+        )
+
+
+def _check_extent(sheet: bytes) -> None:
+    # The reader allocates the whole rectangle, so one stray, far cell could exhaust the memory.
+    columns, height = set(), 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        columns.add(cell[1])
+        height = max(height, int(cell[2][:12]))
+    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")[:8].upper()
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+    if width * height > MAX_CELLS:
+        raise RefusedError(
+            _("A sheet reaches to %(cell)s, which is more than %(limit)d cells.")
+            % {"cell": f"{last.decode()}{height}", "limit": MAX_CELLS}
+        )
