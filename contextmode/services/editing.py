@@ -13,12 +13,11 @@ from contextmode.models import Slot, SlotRule
 from contextmode.models.rule_checks import MAX_RULES, MAX_SLOTS
 from contextmode.services.trials import situation_after
 
-
 Row = Slot | SlotRule
 
 
 class Reason(models.TextChoices):
-    """How a change came about. The history stores the code, and shows it in the reader's language."""
+    """How a change came about. The history stores the code, so that it can be translated."""
 
     BY_HAND = "", ""
     BUILT_IN = "built-in", _("Built-in default")
