@@ -32,11 +32,16 @@ except OSError as error:
 
 DEBUG = env.bool("CHATBOT_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CHATBOT_ALLOWED_HOSTS", default=[])]
+CSRF_TRUSTED_ORIGINS = env.list("CHATBOT_TRUSTED_ORIGINS", default=[])
+# An imported transcript is the largest request.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 
 INSTALLED_APPS = [
     "chatbot.config",
     "chatbot.web",
+    "chatbot.console",
     "chatbot.api",
+    "chatbot.evaluation",
     "chatbot.demo",
     "chatbot.conversations",
     "chatbot.assistant",
@@ -106,11 +111,19 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+        ),
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
+
+REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL", "")
+CELERY_TASK_ACKS_LATE = CELERY_TASK_IGNORE_RESULT = True
+CELERY_BEAT_SCHEDULE = {
+    "upkeep": {"task": "contextmode.keep_up", "schedule": 60, "options": {"expires": 60}}
+}
 
 MEDIA_ROOT = DATA_DIR / "uploads"
 STATIC_URL = "/static/"
@@ -136,6 +149,10 @@ CHATBOT_MODEL_TIMEOUT = env.float("CHATBOT_MODEL_TIMEOUT", 20)
 CHATBOT_MODEL_DEADLINE = env.float("CHATBOT_MODEL_DEADLINE", 120)
 CHATBOT_MODEL_EXTRA_BODY = env.json("CHATBOT_MODEL_EXTRA_BODY", default={})
 CHATBOT_FACTS_LAST = env.bool("CHATBOT_FACTS_LAST", False)
+
+# Replies that one process writes at once, and how many more may wait for a place.
+CHATBOT_REPLIES_AT_ONCE = env.int("CHATBOT_REPLIES_AT_ONCE", 200)
+CHATBOT_REPLY_QUEUE = env.int("CHATBOT_REPLY_QUEUE", 800)
 
 CONTEXTMODE_SURROUNDINGS = "chatbot.conversations.surroundings.shop_surroundings"
 

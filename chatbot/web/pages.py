@@ -5,12 +5,11 @@ from django.shortcuts import render
 from django.utils import translation
 from django.views.decorators.http import require_safe
 
+from chatbot.conversations import images, texts
 from chatbot.shop.models import current_shop
 from contextmode.core.language import Language
 
 LOCALES: dict[Language, str] = {"en": "en", "zh": "zh-hans"}
-MAX_CHARACTERS = 4000
-MAX_IMAGE_BYTES = 10 * 2**20
 
 
 @require_safe
@@ -21,8 +20,8 @@ def chat_page(request: HttpRequest) -> HttpResponse:
         "shop_name": shop.name_in(language),
         "greeting": shop.greeting_in(language),
         "suggestions": shop.suggestions_in(language),
-        "max_characters": MAX_CHARACTERS,
-        "max_image_bytes": MAX_IMAGE_BYTES,
+        "max_characters": texts.MAX_CHARACTERS,
+        "max_image_bytes": images.MAX_BYTES,
     }
     with translation.override(LOCALES[language]):
         response = render(request, "chat/page.html", context)

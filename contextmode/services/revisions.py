@@ -1,6 +1,8 @@
 """Keeps what is built from rarely edited rows in memory, until any process edits them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import TypeVar
 from uuid import UUID, uuid4
@@ -14,9 +16,26 @@ T = TypeVar("T")
 
 CONFIGURATION = "configuration"
 
+_read: ContextVar[dict[str, UUID] | None] = ContextVar("revisions", default=None)
+
 
 def current(name: str) -> UUID | None:
-    return Revision.objects.filter(name=name).values_list("token", flat=True).first()
+    tokens = _read.get()
+    if tokens is None:
+        tokens = {}
+    if not tokens:
+        tokens.update(Revision.objects.values_list("name", "token"))
+    return tokens.get(name)
+
+
+@contextmanager
+def read_once() -> Iterator[None]:
+    """For one short piece of work, in which a single query serves every question of `current`."""
+    outside = _read.set({})
+    try:
+        yield
+    finally:
+        _read.reset(outside)
 
 
 def advance(name: str) -> None:
@@ -27,6 +46,8 @@ def advance(name: str) -> None:
         unique_fields=["name"],
         update_fields=["token"],
     )
+    if tokens := _read.get():
+        tokens.clear()
 
 
 def watch(name: str, *models: type[Model]) -> None:

@@ -44,9 +44,14 @@ def _last_chat(customer: str) -> Session | None:
 def writing(session_id: UUID) -> Iterator[Session]:
     """A transaction in which nobody else writes to the session, on SQLite and PostgreSQL alike."""
     with transaction.atomic():
-        if not Session.objects.filter(pk=session_id).update(version=F("version") + 1):
-            raise SessionGoneError(session_id)
+        lock(session_id)
         yield Session.objects.get(pk=session_id)
+
+
+def lock(session_id: UUID) -> None:
+    """The first statement of every transaction that writes to a session."""
+    if not Session.objects.filter(pk=session_id).update(version=F("version") + 1):
+        raise SessionGoneError(session_id)
 
 
 def switch_profile(session_id: UUID, profile: Profile | None) -> None:

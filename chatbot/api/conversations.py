@@ -1,0 +1,91 @@
+"""The routes for conversations and customers."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Router, Status
+
+from chatbot.api import schemas
+from chatbot.api.errors import PROBLEMS
+from chatbot.conversations.accepting import Sent
+from chatbot.conversations.erasure import erase_customer
+from chatbot.conversations.identity import MAX_CUSTOMER_ID, known_customer
+from chatbot.conversations.importing import open_with_transcript
+from chatbot.conversations.models import Conversation
+from chatbot.conversations.runner import runner
+from chatbot.conversations.texts import checked
+from chatbot.conversations.threads import in_database
+from chatbot.conversations.waiting import reply_to
+from contextmode.core.messages import Source
+from contextmode.services.facts import facts_of
+from contextmode.services.sessions import SessionGoneError
+from contextmode.services.transcript import Entry
+
+router = Router()
+
+SOURCES = {"user": Source.CUSTOMER, "assistant": Source.BOT}
+
+
+@router.post("/conversations", response={201: schemas.Created, **PROBLEMS})
+async def create_conversation(
+    request: HttpRequest,
+    body: schemas.NewConversation = schemas.NewConversation(),  # noqa: B008
+) -> Status:
+    """Starts a conversation, empty or from an earlier transcript, of which nothing is answered."""
+    conversation_id = await in_database(
+        open_with_transcript,
+        [Entry(SOURCES[message.role], message.content) for message in body.messages or []],
+        customer=known_customer(checked(body.customer or "")),
+        profile=checked(body.profile or ""),
+    )
+    return Status(201, {"id": conversation_id})
+
+
+@router.post("/conversations/{uuid:id}/messages", response={200: schemas.Answered, **PROBLEMS})
+async def send_message(request: HttpRequest, id: UUID, body: schemas.NewMessage) -> dict[str, Any]:
+    """Waits for the reply, which is null while staff hold the chat. A `key` makes it repeatable."""
+    accepted = await runner.submit(id, Sent(body.text, body.key or ""))
+    reply = await reply_to(id, accepted.seq)
+    if reply is None:
+        return {"reply": None}
+    said = {name: getattr(reply.message, name) for name in ("seq", "text", "agent")}
+    shown = {"cards": reply.cards, "sources": reply.sources}
+    return {"reply": {**said, "responder": reply.responder, **shown}}
+
+
+@router.get("/conversations/{uuid:id}", response={200: schemas.ConversationOut, **PROBLEMS})
+async def read_conversation(request: HttpRequest, id: UUID) -> dict[str, Any]:
+    """`pending` is true while a reply, a summary or an extraction is due or running."""
+    return await in_database(_conversation, id)
+
+
+@router.delete("/customers/{path:customer}", response={204: None, **PROBLEMS})
+async def delete_customer(request: HttpRequest, customer: str) -> Status:
+    """Erases every conversation of the customer's, and all that was derived from them."""
+    await in_database(erase_customer, known_customer(checked(customer, MAX_CUSTOMER_ID)))
+    return Status(204, None)
+
+
+def _conversation(conversation_id: UUID) -> dict[str, Any]:
+    # Read first, so that where nothing is pending, the rest is what the work left.
+    conversation = Conversation.objects.select_related("session").filter(pk=conversation_id).first()
+    if conversation is None:
+        raise SessionGoneError(conversation_id)
+    session = conversation.session
+    summary = session.summaries.last()
+    return {
+        "id": conversation_id,
+        "messages": list(session.messages.values("seq", "source", "text")),
+        "facts": [
+            {
+                **fact.evidence.fields,
+                "slot": fact.slot.name,
+                "value": fact.value,
+                "first_value": fact.first_value,
+            }
+            for fact in facts_of(session)
+        ],
+        "summary": summary.text if summary else None,
+        "pending": conversation.pending,
+    }

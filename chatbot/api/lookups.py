@@ -1,0 +1,57 @@
+"""The routes that store nothing: the rules, and search."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query, Router
+
+from chatbot.api import schemas
+from chatbot.api.errors import PROBLEMS
+from chatbot.conversations.texts import MAX_CHARACTERS, checked
+from chatbot.conversations.threads import in_database
+from chatbot.knowledge.exports import write_amount
+from chatbot.knowledge.retrieval import search_faq, search_products
+from contextmode.core.extraction.findings import Situation
+from contextmode.services.configuration import current_configuration, current_surroundings
+
+router = Router()
+
+
+@router.post("/extract", response={200: schemas.Extracted, **PROBLEMS})
+async def extract(request: HttpRequest, body: schemas.Sample) -> dict[str, Any]:
+    """Runs the rules alone. `previous` is what the bot last said; `now` is in the shop's zone."""
+    return {"facts": await in_database(_findings, body)}
+
+
+@router.get("/search", response={200: schemas.Hits, **PROBLEMS})
+async def search(request: HttpRequest, q: str = Query(max_length=MAX_CHARACTERS)) -> dict[str, Any]:
+    """`confident` is true where the built-in responder would give that answer."""
+    return await in_database(_hits, checked(q))
+
+
+def _findings(sample: schemas.Sample) -> list[dict[str, str]]:
+    surroundings, now = current_surroundings(), sample.now or timezone.now()
+    if timezone.is_naive(now):
+        now = now.replace(tzinfo=surroundings.zone)
+    situation = Situation(
+        now.astimezone(surroundings.zone), sample.previous or "", surroundings=surroundings
+    )
+    found = current_configuration().rules.extract(checked(sample.text), situation)
+    return [
+        {**each.fields, "slot": each.slot, "value": each.value, "text": each.text}
+        for each in found.findings
+    ]
+
+
+def _hits(query: str) -> dict[str, Any]:
+    products = [
+        {
+            "name": each.name,
+            "sku": each.sku,
+            "price": None if each.price is None else write_amount(each.price),
+            "currency": each.currency,
+        }
+        for each in search_products(query)
+    ]
+    return {"products": products, "faqs": search_faq(query)}

@@ -1,0 +1,118 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from chatbot.conversations.accepting import MAX_KEY
+from chatbot.conversations.identity import MAX_CUSTOMER_ID
+from chatbot.conversations.importing import MAX_MESSAGES, MAX_REPLY_CHARACTERS
+from chatbot.conversations.texts import MAX_CHARACTERS
+
+
+class Problem(Schema):
+    detail: str | list[dict[str, Any]]
+
+
+class EarlierMessage(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str = Field(max_length=MAX_REPLY_CHARACTERS)
+
+
+class NewConversation(Schema):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    profile: str | None = Field(None, max_length=50)
+    customer: str | None = Field(None, max_length=MAX_CUSTOMER_ID)
+    messages: list[EarlierMessage] | None = Field(None, max_length=MAX_MESSAGES)
+
+
+class Created(Schema):
+    id: UUID
+
+
+class NewMessage(Schema):
+    text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
+    key: str | None = Field(None, max_length=MAX_KEY)
+
+
+class ReplyOut(Schema):
+    seq: int
+    text: str
+    responder: str
+    agent: str
+    cards: list[dict[str, Any]]
+    sources: list[dict[str, Any]]
+
+
+class Answered(Schema):
+    reply: ReplyOut | None
+
+
+class MessageOut(BaseModel):
+    seq: int
+    source: Literal["customer", "bot", "staff", "system"]
+    text: str
+
+
+class Valued(BaseModel):
+    """A value, with its further fields beside it, such as an amount's `currency` and `bound`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    slot: str
+    value: str
+
+
+class FactOut(Valued):
+    first_value: str
+
+
+class ConversationOut(Schema):
+    id: UUID
+    messages: list[MessageOut]
+    facts: list[FactOut]
+    summary: str | None
+    pending: bool
+
+
+class Sample(Schema):
+    text: str = Field(max_length=MAX_CHARACTERS)
+    previous: str | None = Field(None, max_length=MAX_REPLY_CHARACTERS)
+    now: datetime | None = None
+
+    @field_validator("now")
+    @classmethod
+    def within_the_calendar(cls, now: datetime | None) -> datetime | None:
+        if now and not 1900 <= now.year <= 2999:
+            raise ValueError("the year must be from 1900 to 2999")
+        return now
+
+
+class FindingOut(Valued):
+    text: str
+
+
+class Extracted(Schema):
+    facts: list[FindingOut]
+
+
+class ProductHit(Schema):
+    name: str
+    sku: str
+    price: str | None
+    currency: str
+
+
+class FaqHit(Schema):
+    title: str
+    answer: str
+    confident: bool
+
+
+class Hits(Schema):
+    products: list[ProductHit]
+    faqs: list[FaqHit]

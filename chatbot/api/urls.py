@@ -1,0 +1,18 @@
+from django.core.exceptions import RequestDataTooBig
+from django.urls import path, re_path
+from ninja import NinjaAPI
+
+from chatbot.api import conversations, errors, lookups
+from chatbot.api.keys import KeyAuth
+from chatbot.conversations.refusals import RefusedError
+from contextmode.services.sessions import SessionGoneError
+
+# Without the interactive page, which would load its scripts from another host.
+api = NinjaAPI(title="Contextmode", version="1", auth=KeyAuth(), docs_url=None)
+api.add_router("", conversations.router)
+api.add_router("", lookups.router)
+api.exception_handler(RefusedError)(errors.refused)
+api.exception_handler(SessionGoneError)(errors.no_conversation)
+api.exception_handler(RequestDataTooBig)(errors.too_large)
+
+urlpatterns = [path("", api.urls), re_path("", errors.no_route)]

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connections
+from django.utils.translation import gettext as _
+from filelock import FileLock
+
+from chatbot.config import server
+from chatbot.config.first_login import USERNAME, create_first_login
+from chatbot.demo.shop import load_demo
+from chatbot.knowledge.retrieval import warm_up
+
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Command(BaseCommand):
+    help = _("Brings the database up to date, and serves the chat.")
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help=_("load the demo shop, once"))
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
+        try:
+            listener = server.listen(host, port)
+        except (OSError, OverflowError) as error:
+            problem = _("Cannot listen on %(host)s:%(port)s: %(error)s")
+            raise CommandError(problem % {"host": host, "port": port, "error": error}) from error
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            # Even with no new migration, a new version may bring new default rules.
+            call_command("migrate", verbosity=0, interactive=False)
+            if demo:
+                load_demo()
+            password = create_first_login()
+        warm_up()
+        connections.close_all()
+
+        name = EVERY_ADDRESS.get(host, host)
+        name = f"[{name}]" if ":" in name else name
+        settings.ALLOWED_HOSTS.append(name)
+        address = f"http://{name}:{listener.getsockname()[1]}"
+        server.run(listener, lambda: self.announce(address, password))
+
+    def announce(self, address: str, password: str | None) -> None:
+        lines = [_("Chat:        %s/") % address, _("Admin:       %s/admin/") % address]
+        if password:
+            login = _("Staff login: %(name)s  password: %(password)s  (shown only this once)")
+            lines.append(login % {"name": USERNAME, "password": password})
+        else:
+            lines.append(_("To set a new staff password: contextmode changepassword %s") % USERNAME)
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

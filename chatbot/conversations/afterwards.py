@@ -1,0 +1,99 @@
+"""The last step of a turn: summaries and model extraction, which no reply waits for."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from threading import Event, Thread
+from uuid import UUID
+
+from django.db import DatabaseError, connections, transaction
+from django.utils import timezone
+
+from chatbot.assistant.agents import persona_named
+from chatbot.assistant.calls import Call
+from chatbot.assistant.extractor import ModelExtractor
+from chatbot.assistant.summariser import ModelSummariser
+from chatbot.conversations import jobs, ledger
+from chatbot.conversations.editing import editing
+from chatbot.conversations.models import Conversation
+from chatbot.conversations.profiles import profile_for
+from contextmode.core.modes import Profile
+from contextmode.services.hunches import extract_missed, extraction_due
+from contextmode.services.sessions import SessionGoneError
+from contextmode.services.summaries import summarise, summary_due
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=15)
+
+
+def schedule_if_due(conversation: Conversation) -> None:
+    """Call this while `editing`. Work that is running looks again before it ends."""
+    if conversation.work_due_at is None and _is_due(conversation):
+        conversation.work_due_at = timezone.now()
+        conversation.save(update_fields=["work_due_at"])
+        transaction.on_commit(partial(jobs.enqueue, work, conversation.pk))
+
+
+@jobs.job
+def work(conversation_id: UUID) -> None:
+    """Does all that is due, unless another has it in hand."""
+    now = timezone.now()
+    unleased = Conversation.objects.filter(pk=conversation_id, work_due_at__lte=now)
+    if not unleased.update(work_due_at=now + LEASE):
+        return
+    try:
+        with _lease_kept(conversation_id):
+            while profile := _still_due(conversation_id):
+                record = partial(_record, conversation_id)
+                extract_missed(conversation_id, ModelExtractor(record))
+                summarise(conversation_id, ModelSummariser(record), profile)
+    except SessionGoneError:
+        logger.info("Conversation %s was erased during its background work.", conversation_id)
+
+
+def _profile(conversation: Conversation) -> Profile:
+    return profile_for(conversation.session, persona_named(conversation.agent))
+
+
+def _is_due(conversation: Conversation) -> bool:
+    session = conversation.session
+    return summary_due(session, _profile(conversation)) or extraction_due(session)
+
+
+def _still_due(conversation_id: UUID) -> Profile | None:
+    with editing(conversation_id) as conversation:
+        if _is_due(conversation):
+            return _profile(conversation)
+        conversation.work_due_at = None
+        conversation.save(update_fields=["work_due_at"])
+        return None
+
+
+def _record(conversation_id: UUID, call: Call) -> None:
+    with editing(conversation_id):
+        ledger.record(conversation_id, [call])
+
+
+@contextmanager
+def _lease_kept(conversation_id: UUID) -> Iterator[None]:
+    """A model may take longer than the lease, which must stay short for the sake of crashes."""
+    done = Event()
+    leased = Conversation.objects.filter(pk=conversation_id, work_due_at__isnull=False)
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 3):
+            try:
+                leased.update(work_due_at=timezone.now() + LEASE)
+            except DatabaseError as error:
+                logger.warning("Could not renew the lease on %s: %s", conversation_id, error)
+            finally:
+                connections.close_all()
+
+    Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,43 @@
+"""The product cards and the policies that are shown with a reply."""
+
+from decimal import Decimal
+from typing import Any
+
+from chatbot.assistant.briefing import Briefing
+from chatbot.assistant.products import price_varies
+from chatbot.assistant.replying import Responder, Written
+from chatbot.knowledge.listings import Listing, Purpose
+from chatbot.shop.money import format_price
+from contextmode.core.language import Language
+
+
+def cards_for(briefing: Briefing, written: Written) -> list[dict[str, Any]]:
+    knowledge = briefing.knowledge
+    if written.stopped or knowledge.purpose is Purpose.BACKGROUND:
+        return []
+    return [_card(listing, briefing.prompt.language) for listing in knowledge.products]
+
+
+def sources_for(briefing: Briefing, written: Written) -> list[dict[str, Any]]:
+    by_model = written.responder is Responder.MODEL and not (written.stopped or written.unanswered)
+    return [
+        {"id": policy.id, "title": policy.title, "answer": policy.answer}
+        for policy in briefing.knowledge.policies
+        if policy.confident and (by_model or policy.answer in written.text)
+    ]
+
+
+def _card(listing: Listing, language: Language) -> dict[str, Any]:
+    def spelled(price: Decimal | None) -> str:
+        return "" if price is None else format_price(price, listing.currency, language)
+
+    return {
+        "id": listing.id,
+        "title": listing.title,
+        "price": spelled(listing.price),
+        "regular_price": spelled(listing.regular_price),
+        "from": price_varies(listing),
+        "in_stock": listing.in_stock,
+        "url": listing.url,
+        "image_url": listing.image_url,
+    }

@@ -1,0 +1,96 @@
+"""Customers' photos and screenshots: checked, kept private, and described once."""
+
+import logging
+from datetime import timedelta
+from io import BytesIO
+from typing import IO
+from uuid import UUID
+
+import PIL.Image
+import PIL.ImageOps
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chatbot.assistant import vision
+from chatbot.assistant.calls import Recorder
+from chatbot.assistant.defaults import IMAGE_SLOT
+from chatbot.conversations.identity import Visitor
+from chatbot.conversations.models import Image
+from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.conversations.threads import in_database
+from chatbot.llm import ModelError
+from contextmode.core.extraction.findings import Finding
+from contextmode.core.facts import Origin
+from contextmode.core.language import Language
+from contextmode.models import Message
+from contextmode.services.facts import observation_of
+from contextmode.services.sessions import writing
+
+logger = logging.getLogger(__name__)
+
+MAX_BYTES = 10 * 2**20
+MAX_PIXELS = 64_000_000
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF"]
+# Small print in a screenshot can still be read at this size.
+KEPT_SIZE = (2048, 2048)
+UNSENT_LIFETIME = timedelta(days=1)
+
+# What a model reads in place of a message that is an image alone.
+PLACEHOLDERS: dict[Language, str] = {"en": "[image]", "zh": "[图片]"}
+
+
+def store(upload: IO[bytes], visitor: Visitor) -> UUID:
+    return Image.objects.create(visitor=visitor.key, jpeg=_as_jpeg(upload)).pk
+
+
+def _as_jpeg(upload: IO[bytes]) -> bytes:
+    """Drawn anew, which leaves behind the place where a photo was taken and anything else in it."""
+    too_large = RefusedError(Cause.TOO_LONG, _("The image has more than 64 million pixels."))
+    try:
+        with PIL.Image.open(upload, formats=FORMATS) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise too_large
+            picture.thumbnail(KEPT_SIZE)
+            upright = PIL.ImageOps.exif_transpose(picture).convert("RGBA")
+    except PIL.Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError):
+        detail = _("The file is not a whole JPEG, PNG, WebP or GIF image.")
+        raise RefusedError(Cause.INVALID, detail) from None
+    page, jpeg = PIL.Image.new("RGB", upright.size, "white"), BytesIO()
+    page.paste(upright, mask=upright)
+    page.save(jpeg, "JPEG", quality=85)
+    return jpeg.getvalue()
+
+
+def attach(image_id: UUID, visitor: str, message: Message) -> None:
+    if not Image.objects.filter(pk=image_id, visitor=visitor, message=None).update(message=message):
+        raise RefusedError(Cause.INVALID, _("The image is no longer there. Attach it again."))
+
+
+def delete_unsent() -> None:
+    Image.objects.filter(message=None, created_at__lt=timezone.now() - UNSENT_LIFETIME).delete()
+
+
+async def look_at(image_id: UUID, language: Language, record: Recorder) -> bool:
+    """Makes a fact of the vision model's description. False if there is none to be had."""
+    if not settings.CHATBOT_VISION_MODEL:
+        return False
+    image = await in_database(Image.objects.select_related("message").filter(pk=image_id).first)
+    if image is None or image.message is None:
+        return False
+    try:
+        description = await vision.describe(bytes(image.jpeg), language, record)
+    except ModelError as error:
+        logger.warning("An image goes undescribed: %s", error)
+        return False
+    await in_database(_keep, image_id, image.message, description)
+    return True
+
+
+def _keep(image_id: UUID, message: Message, description: str) -> None:
+    with writing(message.session_id):
+        if Image.objects.filter(pk=image_id, described=False).update(described=True):
+            finding = Finding(IMAGE_SLOT, description, "", 0, 0)
+            observation_of(finding, message, Origin.IMAGE).save()

@@ -1,0 +1,38 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.assistant.calls import Purpose
+from chatbot.conversations.models.conversations import Conversation
+
+PURPOSE_CHOICES = [
+    (Purpose.REPLY.value, _("Reply")),
+    (Purpose.SUMMARY.value, _("Summary")),
+    (Purpose.EXTRACTION.value, _("Extraction")),
+    (Purpose.VISION.value, _("Image description")),
+]
+
+
+class ModelCall(models.Model):
+    """A stored `Call`. It holds no words, and money spent stays spent, so it outlives erasure."""
+
+    conversation = models.ForeignKey(
+        Conversation, models.SET_NULL, null=True, blank=True, related_name="calls"
+    )
+    # The customer's message that it helped to answer; 0 for background work.
+    asked_seq = models.PositiveIntegerField(default=0)
+    purpose = models.CharField(_("purpose"), max_length=12, choices=PURPOSE_CHOICES)
+    model = models.CharField(_("model"), max_length=200)
+    prompt_tokens = models.PositiveIntegerField()
+    completion_tokens = models.PositiveIntegerField()
+    estimated = models.BooleanField()
+    duration_ms = models.PositiveIntegerField()
+    error = models.CharField(max_length=30, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = _("model call")
+        verbose_name_plural = _("model calls")
+
+    def __str__(self) -> str:
+        return f"{self.purpose} by {self.model}"

@@ -1,0 +1,78 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from contextmode.models import Session
+
+
+class Conversation(models.Model):
+    """What the product adds to a session: whose it is, who answers, and what work is pending."""
+
+    class Channel(models.TextChoices):
+        WEB = "web", _("Chat page")
+        API = "api", _("API")
+
+    session = models.OneToOneField(
+        Session, models.CASCADE, primary_key=True, related_name="conversation"
+    )
+    channel = models.CharField(_("channel"), max_length=10, choices=Channel)
+    # A hash of the browser's token. It opens the one conversation of theirs that is not closed.
+    visitor = models.CharField(max_length=64, blank=True)
+    closed = models.BooleanField(default=False)
+
+    # The agent who answered last, and the ids of the products last offered together.
+    agent = models.CharField(max_length=50, blank=True)
+    shown = models.JSONField(default=list, blank=True)
+    # While a member of staff holds the chat, the bot is silent.
+    holder = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("held by"),
+    )
+
+    # When any process may take up the reply, or the background work. Whoever does moves the time
+    # on while they are at it, so that a crash leaves the work due again.
+    reply_due_at = models.DateTimeField(null=True, blank=True)
+    work_due_at = models.DateTimeField(null=True, blank=True)
+    # The one attempt at a reply that may still be stored.
+    claim = models.UUIDField(null=True, blank=True)
+    # The customer pressed Stop for their messages up to this one.
+    stop_seq = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["visitor"],
+                condition=models.Q(closed=False, channel="web"),
+                name="one_open_chat_for_a_visitor",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["visitor"], name="conversation_by_visitor"),
+            models.Index(
+                fields=["reply_due_at"],
+                condition=models.Q(reply_due_at__isnull=False),
+                name="conversation_reply_due",
+            ),
+            models.Index(
+                fields=["work_due_at"],
+                condition=models.Q(work_due_at__isnull=False),
+                name="conversation_work_due",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.pk)[:8]
+
+    @property
+    def answering(self) -> bool:
+        return self.reply_due_at is not None
+
+    @property
+    def pending(self) -> bool:
+        return self.answering or self.work_due_at is not None

@@ -1,0 +1,49 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.assistant.replying import Responder
+from chatbot.conversations.models.conversations import Conversation
+from contextmode.models import Message
+
+RESPONDER_CHOICES = [
+    (Responder.MODEL.value, _("Model")),
+    (Responder.BUILT_IN.value, _("Built-in responder")),
+]
+
+
+class Reply(models.Model):
+    """How one of the bot's messages came about, and what is shown with it."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="reply")
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="replies", db_index=False
+    )
+    # The first and the last of the customer's messages that it answers.
+    from_seq = models.PositiveIntegerField()
+    asked_seq = models.PositiveIntegerField()
+
+    responder = models.CharField(_("responder"), max_length=10, choices=RESPONDER_CHOICES)
+    # These mean what they do in `Written`.
+    unanswered = models.BooleanField(default=False)
+    stopped = models.BooleanField(default=False)
+    failure = models.CharField(max_length=30, blank=True)
+    guard_kind = models.CharField(max_length=10, blank=True)
+    guard_text = models.TextField(blank=True)
+
+    # As the customer saw them, whatever becomes of the products and the policies.
+    cards = models.JSONField(default=list, blank=True)
+    sources = models.JSONField(default=list, blank=True)
+
+    # From the customer's last message to the first word, and to the last.
+    first_word_ms = models.PositiveIntegerField()
+    latency_ms = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name = _("reply")
+        verbose_name_plural = _("replies")
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "from_seq"], name="answered_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.asked_seq}"

@@ -1,0 +1,61 @@
+"""Opens and closes conversations."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from chatbot.conversations import live
+from chatbot.conversations.editing import editing
+from chatbot.conversations.identity import Visitor
+from chatbot.conversations.models import Conversation
+from chatbot.conversations.refusals import Cause, RefusedError
+from contextmode.core.language import Language
+from contextmode.models import Profile
+from contextmode.services.sessions import open_session
+
+
+@transaction.atomic
+def open_conversation(
+    channel: Conversation.Channel,
+    *,
+    customer: str = "",
+    visitor: str = "",
+    profile: str | None = None,
+    language: Language = "en",
+) -> Conversation:
+    try:
+        session = open_session(customer=customer, profile=profile, language=language)
+    except Profile.DoesNotExist:
+        names = ", ".join(Profile.objects.values_list("name", flat=True))
+        detail = _("There is no such profile. Choose from: %(names)s.") % {"names": names}
+        raise RefusedError(Cause.INVALID, detail) from None
+    return Conversation.objects.create(session=session, channel=channel, visitor=visitor)
+
+
+def current_chat(visitor: Visitor) -> Conversation | None:
+    """None until the visitor writes, so that looking at the page stores nothing."""
+    chats = Conversation.objects.filter(visitor=visitor.key, closed=False)
+    return next(iter(chats.select_related("session")), None)
+
+
+def current_or_new_chat(visitor: Visitor, language: Language) -> Conversation:
+    if conversation := current_chat(visitor):
+        return conversation
+    try:
+        return open_conversation(
+            Conversation.Channel.WEB,
+            customer=visitor.customer,
+            visitor=visitor.key,
+            language=language,
+        )
+    except IntegrityError:
+        # Their other tab was first.
+        return Conversation.objects.get(visitor=visitor.key, closed=False)
+
+
+def close_chat(visitor: Visitor) -> None:
+    """The visitor's next message starts a new chat. A reply on its way is stopped."""
+    if current := current_chat(visitor):
+        with editing(current.pk) as conversation:
+            conversation.closed, conversation.stop_seq = True, conversation.session.asked_seq
+            conversation.save(update_fields=["closed", "stop_seq"])
+            live.announce(conversation)

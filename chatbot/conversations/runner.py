@@ -1,0 +1,83 @@
+"""Replies are tasks of the process, so that they outlive the socket or request that asked."""
+
+import asyncio
+import contextvars
+import logging
+from uuid import UUID
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.utils.translation import gettext as _
+
+from chatbot.conversations.accepting import Accepted, Sent, accept
+from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.conversations.threads import in_database
+from chatbot.conversations.turns import take_turn
+from contextmode.services.sessions import SessionGoneError
+
+logger = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, at_once: int, queue: int) -> None:
+        self.stopping = False
+        self._capacity = at_once + queue
+        self._places = asyncio.Semaphore(at_once)
+        self._tasks: dict[asyncio.Task[None], UUID] = {}
+
+    @property
+    def load(self) -> int:
+        """How many replies are being written or waiting for a place."""
+        return len(self._tasks)
+
+    @property
+    def room(self) -> int:
+        return 0 if self.stopping else max(self._capacity - self.load, 0)
+
+    async def submit(self, conversation_id: UUID, sent: Sent) -> Accepted:
+        """Stores a customer's message, and sees to its reply."""
+        if not self.room:
+            raise RefusedError(Cause.BUSY, _("We are very busy. Please try again in a moment."))
+        accepted = await in_database(accept, conversation_id, sent)
+        if accepted.starts_reply:
+            self.start(conversation_id)
+        return accepted
+
+    def start(self, conversation_id: UUID) -> None:
+        # An empty context, or the task would inherit its caller's language and thread.
+        task = asyncio.create_task(self._answer(conversation_id), context=contextvars.Context())
+        self._tasks[task] = conversation_id
+        task.add_done_callback(self._tasks.pop)
+
+    def resume(self, conversation_ids: list[UUID]) -> None:
+        """Takes up replies that are due, whoever accepted their messages."""
+        in_hand = set(self._tasks.values())
+        for conversation_id in [each for each in conversation_ids if each not in in_hand][
+            : self.room
+        ]:
+            self.start(conversation_id)
+
+    async def stop(self, patience: float) -> None:
+        """Lets the replies in hand finish for a while, and leaves the rest to other processes."""
+        self.stopping = True
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=patience)
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks)
+
+    async def _answer(self, conversation_id: UUID) -> None:
+        try:
+            async with self._places:
+                while await take_turn(conversation_id):
+                    pass
+        except SessionGoneError:
+            logger.info("Conversation %s was erased while it was being answered.", conversation_id)
+        except DatabaseError as error:
+            logger.warning("The reply in %s waits for the database: %s", conversation_id, error)
+        except Exception:
+            logger.exception("The reply in conversation %s stays due.", conversation_id)
+
+
+runner = Runner(settings.CHATBOT_REPLIES_AT_ONCE, settings.CHATBOT_REPLY_QUEUE)

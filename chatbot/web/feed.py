@@ -1,0 +1,55 @@
+"""Keeps one page up to date: stored messages in order, and the reply being written."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from uuid import UUID
+
+from chatbot.conversations import live
+from chatbot.conversations.identity import Visitor
+from chatbot.conversations.threads import in_database
+from chatbot.web.syncing import update_for
+
+
+class Feed:
+    def __init__(
+        self,
+        visitor: Visitor,
+        position: tuple[UUID | None, int],
+        send: Callable[[dict[str, Any]], Awaitable[None]],
+    ) -> None:
+        self._visitor, self._position, self._send = visitor, position, send
+        self._answering, self._answered_seq = False, 0
+        self._draft = ""
+
+    async def run(self) -> None:
+        """Runs until it is cancelled."""
+        with live.watching(self._visitor.key) as watch:
+            watch.wake(changed=True)
+            while True:
+                await watch.wait()
+                while watch.changed:
+                    watch.changed = False
+                    await self._send_stored()
+                    watch.position = self._position
+                await self._send_draft()
+
+    async def _send_stored(self) -> None:
+        complete = False
+        while not complete:
+            update = await in_database(update_for, self._visitor, *self._position)
+            await self._send(update.frame)
+            self._position, self._answered_seq = update.position, update.answered_seq
+            self._answering, complete = update.frame["answering"], update.complete
+            if update.ends_draft:
+                self._draft = ""
+
+    async def _send_draft(self) -> None:
+        draft = live.draft_in(self._position[0])
+        if not (draft and self._answering and draft.asked_seq > self._answered_seq):
+            return
+        sent, self._draft = self._draft, draft.text
+        if draft.text != sent:
+            # A page that has just come back may still show an older draft.
+            restart = not (sent and draft.text.startswith(sent))
+            text = draft.text if restart else draft.text[len(sent) :]
+            await self._send({"type": "delta", "text": text, "restart": restart})

@@ -1,0 +1,57 @@
+"""The frames that a browser may send on the socket."""
+
+import json
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from chatbot.conversations.refusals import Cause, RefusedError
+from contextmode.core.language import Language
+
+MAX_KEY = 64
+
+
+class Hello(BaseModel):
+    type: Literal["hello"]
+    token: str
+    language: Language = "en"
+    # What the page already shows.
+    conversation: UUID | None = None
+    after: int = Field(0, ge=0, lt=2**31)
+
+
+class Send(BaseModel):
+    type: Literal["send"]
+    key: str = Field(min_length=1, max_length=MAX_KEY)
+    text: str = ""
+    image: UUID | None = None
+
+
+class Signal(BaseModel):
+    type: Literal["stop", "new", "ping"]
+
+
+Frame = Hello | Send | Signal
+
+_frames: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])
+
+
+def decode(data: str | None) -> dict[str, Any]:
+    try:
+        fields = json.loads(data or "")
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise RefusedError(Cause.INVALID, _("A frame must be a JSON object, sent as text."))
+    return fields
+
+
+def validate(fields: dict[str, Any]) -> Frame:
+    try:
+        return _frames.validate_python(fields)
+    except ValidationError as error:
+        field = next(iter(error.errors(include_input=False)[0]["loc"][1:]), "type")
+        detail = _("The frame's “%(field)s” is missing or wrong.") % {"field": field}
+        raise RefusedError(Cause.INVALID, detail) from None

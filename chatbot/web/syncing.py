@@ -1,0 +1,73 @@
+"""Reads what a visitor's page is missing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from chatbot.conversations.identity import Visitor
+from chatbot.conversations.images import PLACEHOLDERS
+from chatbot.conversations.opening import current_chat
+from chatbot.web.markup import render_markdown
+from contextmode.core.messages import Source
+
+MESSAGES_IN_A_FRAME = 100
+
+_COLUMNS = (
+    *("seq", "source", "text", "key", "created_at", "image"),
+    *("reply__stopped", "reply__cards", "reply__sources"),
+)
+
+
+@dataclass(frozen=True)
+class Update:
+    frame: dict[str, Any]
+    # Where the page stands once it has the frame.
+    position: tuple[UUID | None, int]
+    answered_seq: int = 0
+    complete: bool = True
+
+    @property
+    def ends_draft(self) -> bool:
+        replied = any(message["source"] == Source.BOT for message in self.frame["messages"])
+        return bool(replied or self.frame["reset"] or not self.frame["answering"])
+
+
+def update_for(visitor: Visitor, shown: UUID | None, after: int) -> Update:
+    """The next `sync` frame for a page that shows a conversation up to the message `after`."""
+    conversation = current_chat(visitor)
+    if conversation is None:
+        frame = {"conversation": None, "reset": bool(shown), "messages": [], "answering": False}
+        return Update({"type": "sync", **frame}, (None, 0))
+    session = conversation.session
+    reset = shown != conversation.pk or after > session.last_seq
+    after = 0 if reset else after
+    through = min(after + MESSAGES_IN_A_FRAME, session.last_seq)
+    rows = session.messages.filter(seq__range=(after + 1, through)).values(*_COLUMNS)
+    frame = {
+        "conversation": str(conversation.pk),
+        "reset": reset,
+        "messages": [_message(row) for row in rows] if through > after else [],
+        "answering": conversation.answering,
+    }
+    return Update(
+        {"type": "sync", **frame},
+        (conversation.pk, through),
+        session.answered_seq,
+        complete=through == session.last_seq,
+    )
+
+
+def _message(row: Mapping[str, Any]) -> dict[str, Any]:
+    message = {name: row[name] for name in ("seq", "source", "text", "key")}
+    message["at"] = row["created_at"].isoformat()
+    if row["image"]:
+        message["image"] = str(row["image"])
+        if row["text"] in PLACEHOLDERS.values():
+            message["text"] = ""
+    if row["source"] == Source.BOT:
+        message["html"] = render_markdown(row["text"])
+        message["stopped"] = bool(row["reply__stopped"])
+        message["cards"] = row["reply__cards"] or []
+        message["sources"] = row["reply__sources"] or []
+    return message
