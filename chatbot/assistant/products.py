@@ -1,7 +1,5 @@
 """Puts a product's terms into words, for prompts and replies alike."""
 
-from collections.abc import Sequence
-
 from chatbot.assistant.wording import wording
 from chatbot.knowledge.listings import Asked, Listing, VariantListing
 from chatbot.shop.money import format_price
@@ -36,7 +34,7 @@ def variant_name(variant: VariantListing) -> str:
     return " / ".join(variant.options.values()) or variant.sku
 
 
-def variants_asked_for(listing: Listing, asked: Asked) -> Sequence[VariantListing]:
+def variants_asked_for(listing: Listing, asked: Asked) -> tuple[VariantListing, ...]:
     """Those with the options that the customer named, or else all."""
     fitting = [
         variant
@@ -47,7 +45,7 @@ def variants_asked_for(listing: Listing, asked: Asked) -> Sequence[VariantListin
             if name in variant.options
         )
     ]
-    return fitting or listing.variants
+    return tuple(fitting) or listing.variants
 
 
 def main_specifications(listing: Listing, asked: Asked) -> dict[str, str]:

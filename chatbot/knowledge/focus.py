@@ -9,15 +9,17 @@ from chatbot.knowledge.search.asking import asked_of
 from chatbot.knowledge.search.describing import SHOPPING, alternatives, offer
 from chatbot.knowledge.search.names import Naming
 from chatbot.knowledge.search.query import Query
-from chatbot.knowledge.search.shortlist import by_price
+from chatbot.knowledge.search.shortlist import BY_PRICE, by_price
 from chatbot.knowledge.search.talk import Talk
 from chatbot.knowledge.search.tokens import singular, words
 from contextmode.core.language import fold, mentions
 
 
-def follow(text: str, previous: str, talk: Talk, *, has_answer: bool) -> Knowledge:
+def follow(query: Query, previous: str, talk: Talk, *, has_answer: bool) -> Knowledge:
     """`has_answer` says that an FAQ entry answers the message."""
-    query, before = talk.read(text), talk.read(previous)
+    before = talk.read(previous)
+    if talk.shown_ids and talk.focus and talk.focus.id not in talk.shown_ids:
+        talk = replace(talk, offered_last=_brought_the_offer(before, talk))
     found = _find(query, talk, has_answer=has_answer)
     if found is None and _is_about_the_customer(query):
         return _background(talk.focus)
@@ -36,13 +38,21 @@ def follow(text: str, previous: str, talk: Talk, *, has_answer: bool) -> Knowled
     return replace(found, asked=asked)
 
 
+def _brought_the_offer(before: Query, talk: Talk) -> bool | None:
+    """False where it brought the product in focus instead, and None where it did neither."""
+    last = _find(before, talk, has_answer=False)
+    if last and last.products:
+        return talk.focus not in last.products
+    return True if before.has("recommend", "alternative", "budget", *BY_PRICE) else None
+
+
 def _find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
     """The products that the message itself singles out."""
     wanted = [naming for naming in query.namings if not _is_rejected(query.text, naming)]
     found = _named(query, wanted, talk)
     if found or _is_about_the_customer(query):
         return found
-    return _pointed_at(query, talk) or describing.find(query, talk, has_answer=has_answer)
+    return _sibling(query, talk) or _pointed_at(query, talk) or describing.find(query, talk, has_answer=has_answer)
 
 
 def _named(query: Query, namings: Sequence[Naming], talk: Talk) -> Knowledge | None:
@@ -71,8 +81,22 @@ def _named(query: Query, namings: Sequence[Naming], talk: Talk) -> Knowledge | N
     return offer(products)
 
 
+def _sibling(query: Query, talk: Talk) -> Knowledge | None:
+    """Resolves "and the Pro?" by the products at hand."""
+    if not query.suffixes:
+        return None
+    in_focus = [talk.focus] if talk.focus else []
+    for product in [*talk.just_offered, *in_focus, *talk.shown, *talk.earlier]:
+        if sibling := talk.sibling(product, query.suffixes):
+            return offer([*(in_focus if query.has("compare") else []), sibling], Purpose.COMPARISON)
+    return None
+
+
 def _pointed_at(query: Query, talk: Talk) -> Knowledge | None:
     """Resolves "the second one", "the earlier one", "both" and "the cheaper one"."""
+    goes_back = query.has("earlier", "again", "original") and not query.has("service", "compare")
+    if goes_back and query.subject and (product := describing.returned_to(query, talk)):
+        return offer([product])
     pointed = [product for place in query.under("place") if (product := _at(place, talk))]
     if query.has("original") and talk.first:
         pointed.append(talk.first)
@@ -85,13 +109,18 @@ def _pointed_at(query: Query, talk: Talk) -> Knowledge | None:
         if len(pointed) == 1 and query.has("compare") and talk.focus not in (None, *pointed):
             pointed += [talk.focus] if talk.focus else []
         return offer(pointed, Purpose.COMPARISON)
-    if query.has("alternative", "service") or describing.names_something_else(query, talk):
+    if not talk.at_hand or query.has("alternative", "service"):
         return None
+    if describing.names_something_else(query, talk):
+        return None
+    if _wants_another_price(query) and not query.has("recommend", "seek", "compare", "complaint"):
+        ranked = by_price(talk.at_hand, dearest_first=query.has("dearer", "dearest"))
+        return offer(ranked[:1]) if len(ranked) > 1 else None
     if query.has("compare", "several") and len(talk.at_hand) > 1:
         return offer(talk.at_hand, Purpose.COMPARISON)
-    if _wants_another_price(query) and not query.has("recommend", "seek"):
-        ranked = by_price(talk.at_hand, dearest_first=query.has("dearer"))
-        return offer(ranked[:1]) if len(ranked) > 1 else None
+    picks = query.under("feature") and not query.subject and not query.has("this", "price")
+    if picks and talk.just_offered and (named := describing.with_feature(query, talk)):
+        return offer(named) if len(named) < len(talk.shown) else None
     return None
 
 
@@ -111,22 +140,26 @@ def _more_like_before(
     wishes = (
         _wants_another_price(query)
         or query.has("recommend")
-        or (query.has("alternative") and query.has("seek"))
+        or (query.has("alternative") and (query.has("seek") or query.is_question))
     )
     priced = query.has("budget") and any(word.optional for run in query.runs for word in run)
     if query.has("service") or (has_answer and not query.has("seek", "recommend")):
         return None
+    if query.subject and not query.has("vague"):
+        return None
     if query.under("feature") or (query.has("this") and not query.has("cheaper", "alternative")):
         return None
-    if not wishes and not (priced and not query.subject):
+    if not wishes and not priced:
         return None
-    model = talk.focus or next(iter(talk.shown), None)
+    model = next(iter(talk.just_offered), talk.focus)
     if model and query.has("cheaper", "dearer", "alternative"):
         return alternatives(model, query, talk)
     if before.subject and before.has(*SHOPPING) and not before.has("service", "this"):
         again = replace(query, runs=before.runs, roles=query.roles | {"recommend"})
         if (found := describing.find(again, talk, has_answer=False)) and found.products:
             return found
+    if talk.just_offered and not query.has("vague"):
+        return alternatives(talk.shown[0], query, talk)
     if not wishes and not query.has("seek"):
         return None
     return describing.anything(query, talk)
@@ -134,20 +167,20 @@ def _more_like_before(
 
 def _follow_up(query: Query, before: Query, talk: Talk, *, has_answer: bool) -> Knowledge:
     """The message names no product, so it asks about those at hand, or about something else."""
-    asked = asked_of(query, [talk.focus] if talk.focus else talk.shown)
+    asked = asked_of(query, talk.just_offered or ([talk.focus] if talk.focus else []))
     takes = query.has("this") and query.has("want", "sell")
     wonders = query.has("this") and bool(query.subject) and query.is_question
-    asks = asked != Asked() or _asks_in_general(query) or takes or wonders
+    remarks = bool(query.subject) and not query.is_question and not query.has(*SHOPPING)
+    asks = (asked != Asked() and not remarks) or _asks_in_general(query) or takes or wonders
     if not asks or _is_about_the_shop(query, asked, has_answer):
         return _background(talk.focus)
     last = _find(before, talk, has_answer=False) or Knowledge()
-    if last.not_sold:
+    if last.not_sold and not last.products:
         return last
     # What was offered a moment ago comes before a product that was in focus until then.
-    just_offered = last.purpose is not Purpose.BACKGROUND and not last.focus
-    if talk.focus and not (just_offered and talk.shown and talk.focus not in talk.shown):
+    if talk.focus and not talk.just_offered:
         products = [talk.focus]
-    elif talk.discussed_names and not just_offered:
+    elif talk.discussed_names and not talk.focus and not last.products:
         return Knowledge(not_sold=talk.discussed_names[-1])
     else:
         products = [each for each in talk.shown if asked_of(query, [each]).options] or talk.shown
@@ -179,7 +212,7 @@ def _wants_another_price(query: Query) -> bool:
     for phrase in query.phrases:
         if phrase.roles & {"this", "haggle"}:
             return False
-        if phrase.roles & {"cheaper", "cheapest", "dearer"}:
+        if phrase.roles.intersection(BY_PRICE):
             return True
     return False
 

@@ -39,6 +39,8 @@ class Listing:
     variants: tuple[VariantListing, ...] = ()
     url: str = ""
     image_url: str = ""
+    # As the catalogue has it: "Clothing > Hoodies".
+    category: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class Asked:
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Colours and sizes that the customer named and that no variant has, as typed.
     missing_options: tuple[str, ...] = ()
-    # It asks about a feature for which there is no specification or option.
+    # The sentences of the description that speak of what no specification or option does.
+    passages: tuple[str, ...] = ()
+    # It asks about a feature of which the listing says nothing.
     unlisted: bool = False
 
 

@@ -46,9 +46,10 @@ def look_up(
     text = text[:MAX_TEXT]
     talk = Talk(indexes.catalogue.get(), language, discussed, shown, budget)
     query = talk.read(text)
-    ranked = [] if query.has("recall") else policies.rank(blank_out(text, query.namings), language)
+    question = "" if query.has("recall") else blank_out(text, query.namings)
+    ranked = policies.rank(question, language, policies.PLAUSIBLE)
     has_answer = bool(ranked) and ranked[0].score >= _needed_to_answer(query)
-    found = focus.follow(text, pending_question[:MAX_TEXT], talk, has_answer=has_answer)
+    found = focus.follow(query, pending_question[:MAX_TEXT], talk, has_answer=has_answer)
     return replace(found, policies=policies.worth_sending(ranked, _needed_to_send(query, found)))
 
 

@@ -89,7 +89,12 @@ def _remedies(error: ModelError) -> list[Adaptation]:
 
 def _rename_max_tokens(request: Request) -> None:
     if "max_tokens" in request:
-        request["max_completion_tokens"] = request.pop("max_tokens")
+        request.setdefault("max_completion_tokens", request.pop("max_tokens"))
+
+
+def _always_stream(request: Request) -> None:
+    if not request["stream"]:
+        request |= {"stream": True, "stream_options": {"include_usage": True}}
 
 
 def _drop_stream_options(request: Request) -> None:
@@ -138,6 +143,8 @@ def _joined(messages: list[dict[str, Any]]) -> dict[str, Any]:
 
 _NAMED_BY: dict[Adaptation, tuple[str, ...]] = {
     _rename_max_tokens: ("max_completion_tokens", "unsupported parameter: 'max_tokens'"),
+    # Alibaba's Model Studio serves its reasoning models only as streams.
+    _always_stream: ("non-streaming", "stream=false", "only support stream", "非流式"),
     _drop_stream_options: ("stream_options", "include_usage"),
     _ask_for_any_json: ("response_format", "json_schema"),
     _drop_response_format: ("response_format", "json_object"),

@@ -14,11 +14,13 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from PIL import Image
 
-from chatbot.llm import Completion, chat_request, complete, embed, stream, wire
+from chatbot.llm import Completion, ModelError, chat_request, complete, embed, stream, wire
 from chatbot.llm.dialect import Request
 from contextmode.core.tokens import estimate_tokens
 
 REPLY_TOKENS = 400
+# Enough for a word or a number. A small model on a CPU would otherwise ramble on for a minute.
+BRIEF_TOKENS = 24
 SYSTEM = {"role": "system", "content": "You are a shop assistant. Answer in one short sentence."}
 SAMPLES = (
     "The blue kettle holds 1.7 litres, costs $39.90 and ships within two working days.\n",
@@ -85,7 +87,7 @@ def long_prompt(tokens: int) -> Verdict:
     lines = max(SAMPLE_LINES, tokens // estimate_tokens(line))
     baseline, short = _counted(""), _counted(line * SAMPLE_LINES)
     code = str(1000 + secrets.randbelow(9000))
-    reply = _ask([_user(f"The door code is {code}.\n{line * lines}What is the door code?")])
+    reply = _ask_briefly(f"The door code is {code}.\n{line * lines}What is the door code?")
     if not (baseline and short and reply.usage):
         if code in reply.text:
             return Verdict(Level.OK, _("The model recalled the start of a long prompt."))
@@ -168,8 +170,18 @@ async def _arrivals(request: Request) -> list[float]:
 
 def _counted(text: str) -> int | None:
     # A new first word each time, as some endpoints leave a cached prefix out of the count.
-    usage = _ask([_user(f"{1000 + secrets.randbelow(9000)}\n{text}Reply with OK alone.")]).usage
+    usage = _ask_briefly(f"{1000 + secrets.randbelow(9000)}\n{text}Reply with OK alone.").usage
     return usage.prompt_tokens if usage else None
+
+
+def _ask_briefly(question: str) -> Completion:
+    messages = [_user(question)]
+    try:
+        return complete(chat_request(settings.CHATBOT_MODEL, messages, BRIEF_TOKENS, stream=False))
+    except ModelError as error:
+        if error.kind != "reasoning":
+            raise
+    return _ask(messages)
 
 
 def _ask(

@@ -1,11 +1,13 @@
-"""Two small shops for the price guard, one in Chinese and one in English."""
+"""Small shops for the price guard, in Chinese and in English."""
 
 from decimal import Decimal
+from pathlib import Path
 from zlib import crc32
 
 from chatbot.assistant.guard import Guard, Stopped
 from chatbot.knowledge.listings import Knowledge, Listing, Policy, Purpose, VariantListing
-from contextmode.core.language import detect_language
+
+REPLIES = Path(__file__).parents[1] / "chatbot/assistant/guard/replies"
 
 
 def listing(name, price, currency, regular=None, variants=(), **details):
@@ -28,7 +30,7 @@ def knowledge(products, *policies):
 
 
 SHOPS = {
-    "CNY": knowledge(
+    "phones": knowledge(
         [
             listing("云岚 X200 手机", "1999", "CNY", variants=[("128GB", 1999), ("256GB", 2299)]),
             listing("云岚 X200 Pro 手机", "2999", "CNY"),
@@ -38,7 +40,7 @@ SHOPS = {
         "订单满 99 元包邮，不满 99 元收取运费 8 元。",
         "会员享 95 折。满 3000 元减 200 元。",
     ),
-    "USD": knowledge(
+    "outdoors": knowledge(
         [
             listing("Trail Backpack", "80", "USD", variants=[("Small", 80), ("Large", 95)]),
             listing("Trail Backpack Pro", "129", "USD"),
@@ -48,12 +50,47 @@ SHOPS = {
         "Shipping is $6, and free on orders over $50.",
         "Students get 10% off. Gift wrapping costs $3.",
     ),
+    "home": knowledge(
+        [
+            listing("净界 S7 扫地机器人", "2499", "CNY", regular="2999"),
+            listing("净界 S7 Max 扫地机器人", "3699", "CNY", description="上门安装费 80 元。"),
+            listing(
+                "水洗棉四件套", "250", "CNY", variants=[("1.5米", 250), ("1.8米", 290)]
+            ),
+            listing("乳胶枕", "129", "CNY", description="高 10 厘米，含 93% 天然乳胶。"),
+            listing("头层牛皮沙发", "12000", "CNY"),
+        ],
+        "单笔订单满 199 元免运费，不足 199 元收 10 元运费。新疆、西藏另加 20 元。",
+        "新用户首单立减 30 元。非质量问题退货，运费 12 元由买家承担。",
+    ),
+    "office": knowledge(
+        [
+            listing("Nimbus 14 Laptop", "1200", "USD", variants=[("512GB", 1200), ("1TB", 1450)]),
+            listing("Nimbus 16 Laptop", "1699", "USD", regular="1899"),
+            listing("Vista 27 Monitor", "329.99", "USD", description="4K at 144 Hz."),
+            listing("Ergo Chair", "450", "USD", description="Assembly is available for $40."),
+            listing("USB-C Cable", "12.50", "USD", variants=[("1 m", "12.5"), ("2 m", 16)]),
+        ],
+        "Standard delivery is free from $75; otherwise it is $7.95. Express delivery costs $19.",
+        "Opened items carry a 15% restocking fee. Subscribers get 5% off their first order.",
+    ),
 }
 
 
-def guard_for(text, customer=""):
-    currency = "CNY" if detect_language(text) == "zh" else "USD"
-    return Guard(SHOPS[currency], [customer], currency)
+def guard_for(shop, customer=""):
+    return Guard(SHOPS[shop], [customer], SHOPS[shop].products[0].currency)
+
+
+def labelled_replies():
+    """Model-labelled replies, in a file for each shop.
+
+    A line is the verdict, the reply, and after " <- " what the customer said.
+    """
+    for path in sorted(REPLIES.glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            verdict, _, rest = line.partition(" ")
+            reply, _, customer = rest.replace("\\n", "\n").partition(" <- ")
+            yield path.stem, verdict, reply, customer
 
 
 def run(guard, pieces):

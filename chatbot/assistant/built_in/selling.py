@@ -42,6 +42,7 @@ def _detail(listing: Listing, asked: Asked, language: Language) -> Iterator[str]
         yield say(language, "stock_unknown")
     if asked.unlisted:
         yield say(language, "unlisted")
+    yield as_text(clip(" ".join(asked.passages), 2 * DESCRIPTION_CHARACTERS))
     overview = asked == Asked()
     if overview or asked.unlisted:
         yield as_text(clip(listing.description, DESCRIPTION_CHARACTERS))
@@ -75,8 +76,23 @@ def _list(knowledge: Knowledge, language: Language) -> str:
     lines = []
     for number, listing in enumerate(knowledge.products, 1):
         lines.append(f"{number}. {headline(listing, language)}")
-        lines += [f"   {line}" for line in _specifications(listing, names, language)]
+        details = [*_specifications(listing, names, language)]
+        if knowledge.asked.option_names:
+            details += _options(listing, knowledge.asked, language)
+        lines += [f"   {line}" for line in details]
     return "\n".join(lines)
+
+
+def _options(listing: Listing, asked: Asked, language: Language) -> Iterator[str]:
+    """The variants that were asked for, or else the values to choose from."""
+    if asked.options and products.variants_asked_for(listing, asked) != listing.variants:
+        yield from _variants(listing, asked, language)
+        return
+    for name in asked.option_names:
+        values = dict.fromkeys(filter(None, (each.options.get(name) for each in listing.variants)))
+        if values:
+            shown = " / ".join(list(values)[: products.MAX_VARIANTS])
+            yield say(language, "specification", name=name, value=shown)
 
 
 def _differences(listings: Sequence[Listing]) -> tuple[str, ...]:

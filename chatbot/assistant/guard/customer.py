@@ -43,7 +43,7 @@ class Customer:
         if ends("theirs_before", lead) or starts("theirs_after", rest):
             return True
         quoted = holds("quoted", lead) or starts("quoted", trail)
-        return quoted and holds("declined", statement.sentence)
+        return quoted and (holds("declined", statement.sentence) or holds("elsewhere", trail))
 
     def _said(self, figure: Figure) -> bool:
         values = {

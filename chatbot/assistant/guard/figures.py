@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
+from functools import lru_cache
 
 from chatbot.assistant.guard.cues import cue, ends, fills, holds, starts
 from chatbot.assistant.guard.names import Mention
 from contextmode.core.extraction.message import Message
 from contextmode.core.extraction.recognisers.money import find_amounts
 from contextmode.core.extraction.recognisers.numbers import UNIT, numbers_in, value_of
+from contextmode.core.language import HAN
 
 MAX_QUANTITY = 999
 # Below this, a number with no currency and no word for price is a count or a size.
@@ -19,6 +21,8 @@ LEAST_BARE_PRICE = 10
 _MASK = "\ufffc"
 # What the money reader would take for the low end of a range: "K2 - $40", "$80 or $95".
 _NO_RANGE = re.compile(r"(?<![$¥€£\d.,])\d+(?= ?- ?[$¥€£])|(?<= )or(?= [$¥€£])")
+_HAN = re.compile(f"[{HAN}]")
+_CODE = re.compile("(?<=[a-z#])")
 _LIST_MARK = re.compile(r"\W*\d{1,2}[.、)](?!\d)")
 _FRACTIONS = {"half_off": Decimal(50), "third_off": Decimal(33), "quarter_off": Decimal(25)}
 
@@ -26,6 +30,7 @@ _FRACTIONS = {"half_off": Decimal(50), "third_off": Decimal(33), "quarter_off": 
 class Kind(Enum):
     MONEY = auto()
     PERCENT_OFF = auto()
+    PERCENT_FEE = auto()
     # "Buy two, get one free" is the value 2.1: the count bought, and in tenths the count given.
     FREE_ITEM = auto()
 
@@ -41,8 +46,7 @@ class Figure:
 
     def currency(self, expected: str) -> str:
         """`expected` settles what a bare number, "$" or "¥" means."""
-        amounts = find_amounts(self.words, expected)
-        return amounts[0].currency if amounts else expected
+        return _currency(self.words, expected)
 
     def may_be_in(self, currency: str) -> bool:
         return self.currency(currency) == currency
@@ -52,20 +56,32 @@ class Figure:
 
 
 def find_figures(
-    sentence: str, mentions: Sequence[Mention] = (), heading: Callable[[int], str] = lambda _: ""
+    sentence: str,
+    mentions: Sequence[Mention] = (),
+    heading: Callable[[int], str] = lambda _: "",
+    *,
+    unfinished: bool = False,
 ) -> list[Figure]:
-    """`heading` gives the table header or label that stands over a position."""
+    """`heading` gives the table header or label that stands over a position.
+
+    In an `unfinished` sentence, a number counts if the words to come could make it a price.
+    """
     text = sentence
     for name in mentions:
         if not name.weak:
             text = text[: name.start] + _MASK * (name.end - name.start) + text[name.end :]
     numbers = find_numbers(text)
     figures: list[Figure] = []
-    for figure in [*_discounts(text, numbers), *_amounts(text)]:
+    for figure in [*_offers(text), *_percentages(text, numbers), *_amounts(text)]:
         if not figure.overlaps(figures):
             figures.append(figure)
     for number in numbers:
-        if not number.overlaps(figures) and _is_bare_price(number, text, figures, heading):
+        if number.overlaps(figures) or _is_no_price(number, text):
+            continue
+        closed = unfinished or starts("value_end", text[number.end :])
+        if _is_bare_price(number, text, figures, heading(number.start), closed) or (
+            closed and _follows_a_name(number, text, mentions)
+        ):
             figures.append(number)
     return sorted(figures, key=lambda figure: figure.start)
 
@@ -75,13 +91,13 @@ def find_numbers(text: str) -> list[Figure]:
     return [
         Figure(*message.typed_span(number.start, number.end), number.words, (value,))
         for number in numbers_in(message)
-        if (value := value_of(number.words)) is not None
+        if (value := _value(number.words)) is not None
     ]
 
 
 def find_quantities(text: str, taken: Sequence[Figure | Mention]) -> frozenset[int]:
     """The counts above one, outside the spans that are `taken`."""
-    return frozenset(
+    return frozenset([2] if holds("pair", text) else []) | frozenset(
         int(value)
         for number in find_numbers(text)
         if 1 < (value := number.values[0]) <= MAX_QUANTITY and value == int(value)
@@ -91,31 +107,53 @@ def find_quantities(text: str, taken: Sequence[Figure | Mention]) -> frozenset[i
     )
 
 
+def _value(words: str) -> Decimal | None:
+    # cn2an reads 三点五, but not 三点五万.
+    if "点" in words and words.endswith("万") and (head := value_of(words[:-1])):
+        return head * 10_000
+    return value_of(words)
+
+
+@lru_cache(maxsize=1024)
+def _currency(words: str, expected: str) -> str:
+    amounts = find_amounts(words, expected)
+    return amounts[0].currency if amounts else expected
+
+
 def _amounts(text: str) -> Iterator[Figure]:
     text = _NO_RANGE.sub(lambda words: _MASK * len(words[0]), text)
     for amount in find_amounts(text):
         yield Figure(amount.start, amount.end, text[amount.start : amount.end], amount.values)
 
 
-def _discounts(text: str, numbers: list[Figure]) -> Iterator[Figure]:
+def _offers(text: str) -> Iterator[Figure]:
+    if not holds("offer_sign", text):
+        return
     for match in cue("free_item").finditer(text):
         counts = [number.values[0] for number in find_numbers(match[0])]
         bought, given = [*counts, Decimal(1), Decimal(1)][:2]
+        if fills("some_for_fewer", match[0]):
+            bought, given = given, bought - given
         yield Figure(*match.span(), match[0], (bought + given / 10,), Kind.FREE_ITEM)
     for name, rate in _FRACTIONS.items():
         for match in cue(name).finditer(text):
             yield Figure(*match.span(), match[0], (rate,), Kind.PERCENT_OFF)
     for match in cue("tenths").finditer(text):
         yield Figure(*match.span(), match[0], (100 - _share_paid(match[0]),), Kind.PERCENT_OFF)
+
+
+def _percentages(text: str, numbers: list[Figure]) -> Iterator[Figure]:
     for number in numbers:
         start, end = number.start, number.end
         if sign := cue("percent").match(text, end + text.startswith(" ", end)):
             end = sign.end()
-        elif sign := cue("percent_first", r"\Z").search(text, 0, start):
+        elif sign := cue("percent_first", r"\Z").search(text, max(0, start - 4), start):
             start = sign.start()
-        if sign and (
-            ends("percent_off_before", text[:start]) or starts("percent_off_after", text[end:])
-        ):
+        else:
+            continue
+        if ends("percent_fee_before", text[:start]) or starts("percent_fee_after", text[end:]):
+            yield replace(number, start=start, end=end, kind=Kind.PERCENT_FEE)
+        elif ends("percent_off_before", text[:start]) or starts("percent_off_after", text[end:]):
             yield replace(number, start=start, end=end, kind=Kind.PERCENT_OFF)
 
 
@@ -125,33 +163,47 @@ def _share_paid(tenths: str) -> Decimal:
     return sum((digit * Decimal(10) ** (1 - at) for at, digit in enumerate(digits)), Decimal(0))
 
 
+def _is_no_price(number: Figure, text: str) -> bool:
+    mark = _LIST_MARK.match(text)
+    return (
+        _is_code(number, text)
+        or _is_measure(number, text)
+        or bool(mark and mark.end() > number.end)
+        or starts("counter", text[number.end :])
+    )
+
+
+def _follows_a_name(number: Figure, text: str, mentions: Sequence[Mention]) -> bool:
+    """As in "the kettle is 40" or, since Chinese needs no verb there, 沙发九千八."""
+    names = [mention for mention in mentions if mention.products and mention.start < number.start]
+    if not names or number.values[0] < LEAST_BARE_PRICE or number.overlaps(names):
+        return False
+    gap = text[names[-1].end : number.start]
+    return fills("valued", _MASK + gap) or (not gap.strip() and bool(_HAN.search(text)))
+
+
 def _is_bare_price(
-    number: Figure, text: str, figures: list[Figure], heading: Callable[[int], str]
+    number: Figure, text: str, figures: list[Figure], heading: str, closed: bool
 ) -> bool:
     before, after = text[: number.start], text[number.end :]
-    mark = _LIST_MARK.match(text)
-    if _is_code(number, text) or _is_measure(number, text) or (mark and mark.end() > number.end):
-        return False
-    if starts("counter", after):
-        return False
-    closed, large = starts("value_end", after), number.values[0] >= LEAST_BARE_PRICE
+    large = number.values[0] >= LEAST_BARE_PRICE
+    if large and starts("priced_after", after):
+        return True
     if ends("priced", before):
         counted = re.match(" ?[a-z]", after) and not closed
         return not counted and (large or number.words[0].isdigit())
-    if closed and holds("price_word", heading(number.start)):
+    if closed and holds("price_word", heading):
         return not before.rpartition("|")[2].strip(" -~")
     continued = any(
         figure.kind is Kind.MONEY and fills("continued", before[figure.end :])
         for figure in figures
         if figure.end <= number.start
     )
-    return closed and large and (continued or ends("valued", before))
+    return closed and large and (continued or ends("valued", before) or ends("listed", before))
 
 
 def _is_code(number: Figure, text: str) -> bool:
-    return re.search(r"[a-z#]\Z", text[: number.start]) is not None and not ends(
-        "times", text[: number.start]
-    )
+    return _CODE.match(text, number.start) is not None and not ends("times", text[: number.start])
 
 
 def _is_measure(number: Figure, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from chatbot.assistant.guard.cues import ends, fills, starts
 from chatbot.assistant.guard.text import plain
@@ -36,11 +37,8 @@ class Names:
     def __init__(self, products: Sequence[Listing]) -> None:
         self._whole: defaultdict[Key, list[Listing]] = defaultdict(list)
         self._parts: defaultdict[Key, list[Listing]] = defaultdict(list)
-        self._described = {
-            token
-            for product in products
-            for token in _key(f"{product.description} {product.specifications} {product.variants}")
-        }
+        self._products = products
+        self._found: dict[str, list[Mention]] = {}
         for product in products:
             names = {_key(name) for name in (product.name, product.title, *product.aliases)}
             codes = {_key(item.sku) for item in (product, *product.variants)}
@@ -49,22 +47,45 @@ class Names:
             for part in {part for name in names for part in _parts(name)}:
                 self._parts[part].append(product)
         self._longest = max(map(len, self._whole), default=0)
+        self._first_words = {key[0] for key in (*self._whole, *self._parts) if key}
 
     def mentions(self, text: str) -> list[Mention]:
+        if text not in self._found:
+            self._found[text] = self._find(text)
+        return self._found[text]
+
+    def _find(self, text: str) -> list[Mention]:
         tokens = list(_TOKEN.finditer(text))
         words = [_singular(token[0]) for token in tokens]
         found, index = [], 0
         while index < len(tokens):
+            if words[index] not in self._first_words and not _MODEL_NUMBER.fullmatch(words[index]):
+                index += 1
+                continue
             key, products = self._longest_name(words[index : index + self._longest])
             start, index = tokens[index].start(), index + max(1, len(key))
             if not key:
                 continue
             end = tokens[index - 1].end()
-            if products and starts("model_suffix", text[end:]) and re.search(r"\d", key[-1]):
+            if products and index < len(tokens) and self._is_another_model(key, tokens[index][0]):
                 products, end, index = [], tokens[index].end(), index + 1
             weak = not products or not (key in self._whole or _is_distinctive(key))
             found.append(Mention(start, end, tuple(products), weak, ends("aside", text[:start])))
         return found
+
+    def _is_another_model(self, key: Key, word: str) -> bool:
+        """X200 Max where X200 is listed, or Nimbus 15 where Nimbus 14 is."""
+        if word.isdigit():
+            return any(
+                part[:-1] == key and part[-1].isdigit() and len(part[-1]) == len(word)
+                for part in self._parts
+            )
+        return fills("model_suffix", word) and bool(re.search(r"\d", key[-1]))
+
+    @cached_property
+    def _described(self) -> set[str]:
+        texts = (f"{p.description} {p.specifications} {p.variants}" for p in self._products)
+        return {token for text in texts for token in _key(text)}
 
     def _longest_name(self, words: list[str]) -> tuple[Key, list[Listing]]:
         for length in range(len(words), 0, -1):
@@ -78,15 +99,21 @@ class Names:
         return (), []
 
 
+@lru_cache(maxsize=1024)
 def _key(name: str) -> Key:
     return tuple(_singular(token) for token in _TOKEN.findall(plain(name)))
 
 
 def _singular(word: str) -> str:
-    return word.removesuffix("s") if len(word) > 3 and word.isalpha() else word
+    return word[:-1] if word[-1] == "s" and len(word) > 3 and word.isalpha() else word
 
 
-def _parts(name: Key) -> Iterator[Key]:
+@lru_cache(maxsize=1024)
+def _parts(name: Key) -> tuple[Key, ...]:
+    return tuple(_each_part(name))
+
+
+def _each_part(name: Key) -> Iterator[Key]:
     for start in range(len(name)):
         for end in range(start + 1, min(len(name), start + MAX_PART) + 1):
             text = "".join(name[start:end])

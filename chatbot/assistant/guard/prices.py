@@ -1,12 +1,14 @@
 """Decides whether an amount or a discount is true of what it is said of."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 from chatbot.assistant.guard.cues import ends, holds, starts
 from chatbot.assistant.guard.customer import Customer
-from chatbot.assistant.guard.figures import Kind
+from chatbot.assistant.guard.figures import Figure, Kind, find_quantities
 from chatbot.assistant.guard.names import Names
 from chatbot.assistant.guard.offers import offers
 from chatbot.assistant.guard.roles import Role, role_of
@@ -16,6 +18,10 @@ from chatbot.assistant.guard.sums import among, differences, multiples, shares, 
 from chatbot.knowledge.listings import Knowledge
 
 ZERO = Decimal(0)
+# How far from the price "about $40" may be.
+ROUGHLY = Decimal("0.02")
+# How many of the latest sentences a sum can draw on.
+REMEMBERED = 30
 
 
 class Prices:
@@ -26,21 +32,26 @@ class Prices:
     ) -> None:
         self._knowledge, self._names = knowledge, names
         self._customer, self._currency = customer, currency
-        self._named = [mention.products for mention in names.mentions(customer.message)]
-        self._quantities: frozenset[int] = frozenset()
-        self._said = customer.message
+        self._sentences: deque[tuple[str, Sequence[Figure]]] = deque(maxlen=REMEMBERED)
 
-    def note(self, sentence: str, quantities: frozenset[int]) -> None:
-        self._named += [mention.products for mention in self._names.mentions(sentence)]
-        self._quantities |= quantities
-        self._said += sentence
+    def note(self, sentence: str, figures: Sequence[Figure]) -> None:
+        self._sentences.append((sentence, figures))
 
     def is_true(self, statement: Statement) -> bool:
         if statement.figure.kind is Kind.MONEY:
             true = all(self._is_true_amount(value, statement) for value in statement.figure.values)
         else:
             true = all(self._is_true_rate(value, statement) for value in statement.figure.values)
-        return true or self._customer.is_echoed_by(statement)
+        return true or (self._customer.is_echoed_by(statement) and not self._oversells(statement))
+
+    def _oversells(self, statement: Statement) -> bool:
+        """Whether the customer's budget is said to buy what it cannot."""
+        sentence = statement.sentence
+        if not holds("affords", statement.lead + statement.trail) or holds("falls_short", sentence):
+            return False
+        prices = _prices([m.products for m in self._names.mentions(sentence)], statement)
+        is_money = statement.figure.kind is Kind.MONEY
+        return is_money and min(prices, default=ZERO) > max(statement.figure.values)
 
     def _is_true_rate(self, rate: Decimal, statement: Statement) -> bool:
         kind = statement.figure.kind
@@ -52,8 +63,14 @@ class Prices:
 
     def _is_true_amount(self, value: Decimal, statement: Statement) -> bool:
         role = role_of(statement.lead, statement.trail)
+        if role is Role.PLAIN and _is_unit_price(value, statement):
+            return True
         if self._is_stated(value, statement, role) or _is_true_bound(value, statement):
             return True
+        if holds("percent_fee_after", statement.sentence):
+            rates = self._stated(statement, kind=Kind.PERCENT_FEE)
+            if among(value, shares(_prices(statement.subjects, statement), rates)):
+                return True
         match role:
             case Role.SAVING:
                 # One saves by choosing the cheaper product, but that is no discount.
@@ -64,22 +81,30 @@ class Prices:
                 savings = set() if compared else self._savings(statement)
                 return among(value, savings | self._gaps(statement))
             case Role.PLAIN:
-                return _is_unit_price(value, statement) or among(value, self._totals(statement))
+                return among(value, self._totals(statement))
         return False
 
     def _is_stated(self, value: Decimal, statement: Statement, role: Role) -> bool:
         """Whether a policy or a description gives this amount, and for the same thing."""
-        sources = [
+        alike = [
             source
             for source in self._sources_for(statement, Kind.MONEY)
-            if value in source.figure.values
-            and (source.role is Role.THRESHOLD) == (role is Role.THRESHOLD)
+            if (source.role is Role.THRESHOLD) == (role is Role.THRESHOLD)
         ]
+        sources = [source for source in alike if value in source.figure.values]
+        about = terms(statement.lead, self._names)
+        if role is Role.FEE:
+            # "Express delivery" is not the standard kind, where the shop has both.
+            return any(
+                not any(about & source.terms < about & other.terms for other in alike)
+                for source in sources
+            )
         if role is Role.SAVING:
             return any(source.role in {Role.SAVING, Role.PLAIN} for source in sources)
+        if role is Role.DIFFERENCE and holds("than", statement.lead + statement.trail):
+            return any(about & source.terms for source in sources)
         if role is not Role.PLAIN or holds("fee", statement.lead):
             return bool(sources)
-        about = terms(statement.lead, self._names)
         if statement.named or holds("product_price", statement.lead):
             # A product's price comes from the catalogue alone.
             return any(about & source.terms for source in sources)
@@ -126,8 +151,8 @@ class Prices:
         elif starts("each", statement.trail):
             counts = set()
         lines = self._lines(statement, counts, summing)
-        goods = totals(lines) - {ZERO}
-        said = self._said if summing else statement.stretch
+        goods = (totals(lines) | (self._column_totals() if summing else set())) - {ZERO}
+        said = "".join(self._said) if summing else statement.stretch
         if holds("reduced", said + statement.trail):
             rates = self._stated(statement, kind=Kind.PERCENT_OFF)
             cuts = self._stated(statement, Role.SAVING)
@@ -140,8 +165,17 @@ class Prices:
             and (about & source.terms or holds("fee", said + statement.trail))
             for value in source.figure.values
         }
+        # A sentence that states its fees is held to them.
+        stated = {v for f in self._sentences[-1][1] if f != statement.figure for v in f.values}
+        fees = fees & stated or fees
         sums = goods | totals([goods, *({ZERO, fee} for fee in fees)])
         return sums - _prices(statement.subjects, statement)
+
+    def _column_totals(self) -> set[Decimal]:
+        """The sums of the amounts that end the lines above, which have all been found true."""
+        above = [figures[-1] for _, figures in list(self._sentences)[:-1] if figures]
+        amounts = [figure.values[0] for figure in reversed(above) if figure.kind is Kind.MONEY]
+        return set(list(accumulate(amounts))[1:])
 
     def _lines(self, statement: Statement, counts: set[int], summing: bool) -> list[set[Decimal]]:
         """What each product that may be part of a sum adds to it."""
@@ -151,7 +185,8 @@ class Prices:
         required = subjects if statement.named else ()
         others: list[Subject] = [*statement.asides] if holds("added", statement.lead) else []
         if summing and not (statement.named and statement.quantities):
-            others += [] if statement.joint else self._named
+            said = [] if statement.joint else self._said
+            others += [mention.products for text in said for mention in self._names.mentions(text)]
         optional: list[Subject] = []
         for subject in [*subjects, *others]:
             if subject not in [*required, *optional]:
@@ -163,7 +198,10 @@ class Prices:
         return amounts[: len(required)] + [line | {ZERO} for line in amounts[len(required) :]]
 
     def _counts(self, statement: Statement) -> set[int]:
-        return set(statement.quantities or self._quantities | self._customer.quantities)
+        if statement.quantities:
+            return set(statement.quantities)
+        earlier = (find_quantities(sentence, figures) for sentence, figures in self._sentences)
+        return set(self._customer.quantities).union(*earlier)
 
     def _stated(
         self, statement: Statement, role: Role | None = None, kind: Kind = Kind.MONEY
@@ -185,6 +223,10 @@ class Prices:
             and statement.figure.may_be_in(source.figure.currency(source.currency))
         ]
 
+    @property
+    def _said(self) -> list[str]:
+        return [self._customer.message, *(sentence for sentence, _ in self._sentences)]
+
     @cached_property
     def _sources(self) -> Sequence[Source]:
         return read_sources(self._knowledge, self._names, self._currency)
@@ -203,9 +245,10 @@ def _is_unit_price(value: Decimal, statement: Statement) -> bool:
     is_range = len(statement.figure.values) > 1 or ends("lowest", lead) or starts("lowest", trail)
     formerly = holds("regular", statement.stretch) or starts("regular_after", trail)
     formerly = formerly and not holds("now", lead)
+    leeway = value * ROUGHLY if ends("about", lead) or starts("about_after", trail) else ZERO
     matches = [
         any(
-            value == offer.price or (formerly and value == offer.regular)
+            abs(value - offer.price) <= leeway or (formerly and value == offer.regular)
             for offer in offers(subject, statement)
         )
         for subject in statement.subjects

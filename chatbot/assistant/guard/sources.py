@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from chatbot.assistant.guard.cues import cue, holds
 from chatbot.assistant.guard.figures import Figure, find_figures
 from chatbot.assistant.guard.names import Names
 from chatbot.assistant.guard.roles import Role, role_of
+from chatbot.assistant.guard.signs import may_hold_figure
 from chatbot.assistant.guard.text import clauses, sentences
 from chatbot.knowledge.listings import Knowledge, Listing
 from contextmode.core.language import HAN
@@ -51,16 +53,24 @@ def terms(text: str, names: Names) -> frozenset[str]:
 def _read(
     text: str, title: str, names: Names, currency: str, owners: tuple[Listing, ...]
 ) -> Iterator[Source]:
-    for sentence in sentences(text):
+    for figure, role, clause, sentence in _figures_in(text):
+        named = [] if owners or holds("excepted", clause) else names.mentions(clause)
+        products = tuple(
+            product
+            for mention in named
+            if not (mention.weak or mention.aside)
+            for product in mention.products
+        )
+        about = terms(f"{title.lower()} {sentence}", names)
+        yield Source(figure, role, currency, about, owners or products)
+
+
+@lru_cache(maxsize=512)
+def _figures_in(text: str) -> tuple[tuple[Figure, Role, str, str], ...]:
+    """Each figure with its role, clause and sentence. The same texts come up turn after turn."""
+    found = []
+    for sentence in filter(may_hold_figure, sentences(text)):
         for figure in find_figures(sentence):
             before, after = clauses(sentence[: figure.start])[-1], sentence[figure.end :]
-            clause = before + " " + clauses(after)[0]
-            named = [] if holds("excepted", clause) else names.mentions(clause)
-            products = tuple(
-                product
-                for mention in named
-                if not (mention.weak or mention.aside)
-                for product in mention.products
-            )
-            about = terms(f"{title.lower()} {sentence}", names)
-            yield Source(figure, role_of(before, after), currency, about, owners or products)
+            found.append((figure, role_of(before, after), f"{before} {clauses(after)[0]}", sentence))
+    return tuple(found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from chatbot.assistant.guard.cues import ends, fills, holds, starts
@@ -46,18 +47,19 @@ class Reader:
         self._header: list[str] = []
         self._label = ""
 
-    def figures(self, sentence: str) -> list[Figure]:
-        mentions = self._names.mentions(sentence)
-        return find_figures(sentence, mentions, lambda at: self._heading(sentence, at))
+    def possible_figures(self, unfinished: str) -> list[Figure]:
+        mentions, heading = self._names.mentions(unfinished), partial(self._heading, unfinished)
+        return find_figures(unfinished, mentions, heading, unfinished=True)
+
+    def pass_over(self, sentence: str) -> None:
+        """For a sentence known to have no figure."""
+        self._remember(sentence, self._names.mentions(sentence), has_figures=False)
 
     def read(self, sentence: str) -> list[Statement]:
-        figures = self.figures(sentence)
-        mentions = [
-            mention
-            for mention in self._names.mentions(sentence)
-            if not any(figure.overlaps([mention]) for figure in figures)
-        ]
-        quantities = find_quantities(sentence, [*figures, *mentions])
+        mentions = self._names.mentions(sentence)
+        figures = find_figures(sentence, mentions, partial(self._heading, sentence))
+        mentions = [m for m in mentions if not any(figure.overlaps([m]) for figure in figures)]
+        quantities = find_quantities(sentence, [*figures, *mentions]) if figures else frozenset()
         statements: list[Statement] = []
         free = list(mentions)
         for index, figure in enumerate(figures):
@@ -123,7 +125,7 @@ class Reader:
         if not sentence.strip():
             self._header = []
             return
-        self._label = sentence.strip(" #:\n") if ends("priced", sentence.rstrip()) else ""
+        self._label = sentence.strip(" #:\n") if _is_label(sentence) else ""
         if "|" not in sentence:
             self._header = []
         elif not self._header and not has_figures:
@@ -136,6 +138,10 @@ class Reader:
             # A line that is little but a name is a heading; elsewhere the word may be chance.
             is_heading = sentence.lstrip().startswith("#") or has_figures
             self._topic = (() if is_heading else self._topic) + _subjects(spoken_of)
+
+
+def _is_label(sentence: str) -> bool:
+    return sentence.endswith("\n") and ends("priced", sentence.rstrip())
 
 
 def _named_for(statement: Statement, before: list[Mention], after: list[Mention]) -> list[Mention]:

@@ -1,12 +1,17 @@
 """Works out what a message asks of some products: price, stock, specifications, options."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 
 from chatbot.knowledge.listings import Asked, Listing
 from chatbot.knowledge.search import cues
 from chatbot.knowledge.search.query import Query
 from chatbot.knowledge.search.tokens import is_han, is_number, singular, words
+
+_SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?] )")
+_MAX_DESCRIPTION = 3000
 
 
 def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
@@ -36,6 +41,8 @@ def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
         name for name in offered if name in chosen or _is_about(name, features, terms)
     )
     specifications = _specifications(products, features, terms)
+    listed = bool(specifications or option_names)
+    passages = () if listed or len(products) != 1 else _passages(products[0], features, terms)
     return Asked(
         price=_asks_price(query),
         stock=query.has("stock") or (bool(choices or chosen) and query.has("seek")),
@@ -43,8 +50,14 @@ def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
         option_names=option_names,
         options=chosen,
         missing_options=tuple(query.as_typed(phrase.tokens) for phrase in missing if option_names),
-        unlisted=bool(features) and not specifications and not option_names,
+        passages=passages,
+        unlisted=bool(features) and not listed and not passages,
     )
+
+
+def _passages(product: Listing, features: set[str], terms: set[str]) -> tuple[str, ...]:
+    sentences = map(str.strip, _SENTENCE_END.split(product.description[:_MAX_DESCRIPTION]))
+    return tuple(islice((each for each in sentences if _is_about(each, features, terms)), 2))
 
 
 def _specifications(
@@ -60,8 +73,15 @@ def _specifications(
 def _is_about(label: str, features: set[str], terms: set[str]) -> bool:
     if not features and not terms:
         return False
-    named = {feature for phrase in cues.read(label) for feature in phrase.under("feature")}
-    return bool(named & features or terms & _terms([singular(word) for word in words(label)]))
+    roles, own_terms = _read(label)
+    return any(f"feature.{name}" in roles for name in features) or bool(terms & own_terms)
+
+
+@lru_cache(maxsize=2000)
+def _read(label: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The roles and terms in a piece of the catalogue."""
+    roles = frozenset(role for phrase in cues.read(label) for role in phrase.roles)
+    return roles, frozenset(_terms([singular(word) for word in words(label)]))
 
 
 def _terms(said: list[str]) -> set[str]:
@@ -88,8 +108,7 @@ def _names_value(query: Query, value: str) -> bool:
 
 
 def _choices(value: str) -> set[str]:
-    roles = {role for phrase in cues.read(value) for role in phrase.roles}
-    return {role for role in roles if role.startswith(("colour.", "size."))}
+    return {role for role in _read(value)[0] if role.startswith(("colour.", "size."))}
 
 
 def _is_choice(query: Query, phrase: cues.Phrase) -> bool:

@@ -1,25 +1,28 @@
 """Finds the products that a customer describes: by part of a name, by kind or by need."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
 
 from chatbot.knowledge.listings import Asked, Budget, Knowledge, Listing, Purpose
-from chatbot.knowledge.search import cues, fresh, meaning
+from chatbot.knowledge.search import cues, meaning
 from chatbot.knowledge.search.asking import asked_of
 from chatbot.knowledge.search.matching import Fit, Match
 from chatbot.knowledge.search.names import model_numbers
 from chatbot.knowledge.search.query import Query, parse
-from chatbot.knowledge.search.shortlist import MAX_PRODUCTS, recommend
+from chatbot.knowledge.search.shortlist import BY_PRICE, MAX_PRODUCTS, recommend
 from chatbot.knowledge.search.talk import Talk
-from chatbot.knowledge.search.tokens import glued, joined, words
+from chatbot.knowledge.search.tokens import glued, is_han, joined, words
 
-BROWSING = ("seek", "sell", "recommend", "cheaper", "cheapest", "dearer", "alternative", "budget")
+BROWSING = ("seek", "sell", "recommend", "alternative", "budget", *BY_PRICE)
 SHOPPING = (*BROWSING, "want", "price", "stock")
 
 # How many candidates are read from the database for one recommendation.
-_CANDIDATES = 60
+_CANDIDATES = 30
+# More words than this are a sentence, and no name for a product.
+_MAX_NOUN = 8
 
 
 def offer(products: Sequence[Listing], if_several: Purpose = Purpose.CHOICE) -> Knowledge:
@@ -45,6 +48,7 @@ def find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
         return _choose(best, matches, query, talk)
     if elsewhere or not shopping or _asks_about_the_focus(query, talk, matches):
         return None
+    matches = [match for match in matches if _accounts_for_enough(match, query)]
     if alike := _best(matches, Fit.ALIKE):
         return replace(
             _recommend(matches, query, talk, Fit.ALIKE), not_sold=_brand(query, alike[0])
@@ -53,10 +57,7 @@ def find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
         return _recommend(matches, query, talk, Fit.DESCRIBED)
     if related := talk.listings(meaning.products_like(query.text)):
         return recommend([related], query, talk.budget)
-    if query.subject and query.has("seek", "sell", "price", "stock") and not query.has("recommend"):
-        run = max(query.runs, key=lambda run: sum(not word.optional for word in run))
-        return Knowledge(not_sold=query.as_typed([word.token for word in run]))
-    return None
+    return Knowledge(not_sold=wanted) if (wanted := _thing_asked_for(query)) else None
 
 
 def narrow(products: Sequence[Listing], query: Query, talk: Talk) -> Knowledge:
@@ -66,7 +67,20 @@ def narrow(products: Sequence[Listing], query: Query, talk: Talk) -> Knowledge:
     shown = [product for product in products if product.id in talk.shown_ids]
     if talk.focus and talk.focus in products:
         return offer([talk.focus])
-    return offer(shown or products)
+    earlier = [] if shown else [product for product in talk.earlier if product in products]
+    return offer(shown or earlier[:1] or products)
+
+
+def returned_to(query: Query, talk: Talk) -> Listing | None:
+    """The product of "back to the phone" and 刚才那个手机."""
+    fitting = {match.id for match in talk.search(query.runs) if match.fit >= Fit.LEADING}
+    return next((each for each in [*talk.earlier, talk.focus] if each and each.id in fitting), None)
+
+
+def with_feature(query: Query, talk: Talk) -> list[Listing]:
+    """Those on offer that are named for a feature: the 降噪耳机, for 降噪的."""
+    named = {match.id for match in talk.search(query.runs) if match.fit is Fit.WHOLE}
+    return [product for product in talk.shown if product.id in named]
 
 
 def each_described(query: Query, talk: Talk, beside: Listing | None = None) -> list[Listing]:
@@ -89,12 +103,14 @@ def names_something_else(query: Query, talk: Talk) -> bool:
     if not query.subject:
         return False
     best = {match.id for match in _best(talk.search(query.runs), Fit.WHOLE)}
+    if query.has("cheapest", "dearest") and not query.has("several"):
+        return bool(best)
     return bool(best) and not {product.id for product in talk.at_hand} <= best
 
 
 def alternatives(model: Listing, query: Query, talk: Talk) -> Knowledge:
     """Products of the same kind: cheaper, dearer or just others."""
-    kind = parse(" ".join(fresh.categories(model.id)) or model.name)
+    kind = parse(re.split(r"[>/]", model.category)[-1] or model.name)
     budget = talk.budget
     if model.price is not None and query.has("cheaper", "dearer"):
         step = Decimal("0.001")
@@ -104,8 +120,10 @@ def alternatives(model: Listing, query: Query, talk: Talk) -> Knowledge:
             else Budget(high=model.price - step)
         )
     matches = replace(talk, budget=budget).search(kind.runs)
-    seen = {model.id} if query.has("cheaper", "dearer") else {model.id, *talk.shown_ids}
-    kin = _best(matches, Fit.WHOLE) if fresh.categories(model.id) else matches
+    seen = {model.id} if query.has("cheaper", "dearer", "alternative") else set()
+    if query.has("alternative") and not query.has("cheaper", "dearer"):
+        seen.update(talk.shown_ids)
+    kin = _best(matches, Fit.WHOLE) if model.category else matches
     others = talk.listings([match.id for match in kin if match.id not in seen][:_CANDIDATES])
     found = recommend([others], query, budget)
     return found if found.products else offer([model])
@@ -152,16 +170,40 @@ def _is_meant(best: Sequence[Match], query: Query, talk: Talk, *, elsewhere: boo
         return False
     if query.has(*SHOPPING, "describe", "compare") or query.under("feature"):
         return True
-    return not best[0].unexplained or (one_by_name and query.is_question)
+    # With nothing asked, only the bare words are meant: 手机, but not 手机没电了.
+    bare = len(query.runs) == 1 and (len(query.subject) > 1 or not is_han(query.subject[0].term))
+    return ((bare or len(query.phrases) == 1) and not best[0].unexplained) or (
+        one_by_name and query.is_question and best[0].score > 1
+    )
+
+
+def _accounts_for_enough(match: Match, query: Query) -> bool:
+    """A long message about something else shares a word with some product by chance."""
+    return len(match.unexplained) <= max(2, len(query.subject) // 2) and (
+        match.fit > Fit.DESCRIBED or len(match.unexplained) <= len(query.subject) / 2
+    )
+
+
+def _thing_asked_for(query: Query) -> str:
+    """The "fridges" of "do you sell fridges?". Empty unless the message is about one thing."""
+    nouns = [run for run in query.runs if not all(word.optional for word in run)]
+    asks = query.has("sell", "recommend") or (
+        query.has("seek", "price", "stock") and (query.is_question or query.text.isascii())
+    )
+    if not asks or query.has("vague") or len(nouns) != 1 or len(nouns[0]) > _MAX_NOUN:
+        return ""
+    return query.as_typed([word.token for word in nouns[0]])
 
 
 def _choose(best: Sequence[Match], matches: Sequence[Match], query: Query, talk: Talk) -> Knowledge:
     products = talk.listings([match.id for match in best[:_CANDIDATES]])
     one_by_name = len(products) == 1 and not best[0].by_kind
-    if query.has("recommend", "budget") or (query.has(*BROWSING) and not one_by_name):
+    if query.has("recommend", "budget", "cheapest", "dearest") or (query.has(*BROWSING) and not one_by_name):
         return _recommend(matches, query, talk, Fit.WHOLE)
     found = narrow(products, query, talk)
     asks = query.has("price", "stock", "this") or bool(query.under("feature"))
+    if query.has("want") and best[0].by_kind and not query.has("this") and _is_any(query):
+        return _recommend(matches, query, talk, Fit.WHOLE)
     if found.purpose is Purpose.CHOICE and (query.has("want") or (best[0].by_kind and not asks)):
         return _recommend(matches, query, talk, Fit.WHOLE)
     return found
@@ -230,6 +272,11 @@ def _is_a_specification(query: Query, talk: Talk) -> bool:
     plain = tuple(p for p in query.phrases if not p.roles and p.tokens[0] in tokens)
     asked = asked_of(replace(query, phrases=plain, roles=frozenset()), [talk.focus])
     return bool(asked.options) or (asked != Asked() and not query.has("price"))
+
+
+def _is_any(query: Query) -> bool:
+    """So in "I need a phone", and not in "I'll take the phone"."""
+    return not any(phrase.tokens[-1].text in cues.listed("pointer") for phrase in query.phrases)
 
 
 def _points_first(query: Query) -> bool:

@@ -9,8 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from chatbot.knowledge.search import cues
 from chatbot.knowledge.search.features import Features, features
 from chatbot.knowledge.search.refresh import politely
+from chatbot.knowledge.search.spelling import Spelling
+from chatbot.knowledge.search.tokens import Token, tokenise, words
+from contextmode.core.cues import is_question
 
 NEIGHBOURS = 90
 RIDGE = 0.5
@@ -23,6 +27,12 @@ UNSEEN = 0.85
 # The best entry must hold this much of the subject, unless the question is nearly its own.
 SAME_SUBJECT = 0.25
 SAME_QUESTION = 0.8
+OTHER_SUBJECT = 0.4
+# An entry with one phrasing is seldom asked in just those words, so its evidence counts for more.
+SPARSE = 0.6
+# Up to this many phrasings, the cosines between them are worked out once.
+MAX_KERNEL = 1000
+MAX_TOKENS = 200
 MAX_ANSWER = 2000
 MAX_RESULTS = 20
 
@@ -44,8 +54,13 @@ class FaqIndex:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._ids = [entry.id for entry in entries]
         self._owners = np.array([n for n, entry in enumerate(entries) for _ in entry.phrasings])
-        questions = [features(text) for entry in politely(entries) for text in entry.phrasings]
-        answers = [features(entry.answer[:MAX_ANSWER], grams=False) for entry in politely(entries)]
+        self._allowance = np.array([1 + SPARSE / max(1, len(each.phrasings)) for each in entries])
+        phrasings = [text for entry in entries for text in entry.phrasings]
+        questions = [features(cues.read(text)) for text in politely(phrasings)]
+        texts = [entry.answer[:MAX_ANSWER] for entry in entries]
+        answers = [features(cues.read(text), grams=False) for text in politely(texts)]
+        self._spelling = Spelling(word for text in politely(phrasings) for word in words(text))
+        self._words = {word for text in politely(texts) for word in words(text)}
         known = dict.fromkeys(name for row in politely(questions + answers) for name in row)
         self._columns = {name: column for column, name in enumerate(known)}
         # Ten more than there are, or in a shop of two entries no word would be rare.
@@ -54,33 +69,50 @@ class FaqIndex:
         self._rarity = {name: 1 + math.log(total / (asked[name] + 1)) for name in known}
         self._unseen = UNSEEN * (1 + math.log(total))
         self._questions = self._vectors(politely(questions))
-        self._answers = self._vectors(politely(answers)).sign()
+        self._in_questions = self._questions.sign()
+        self._in_answers = self._vectors(politely(answers)).sign()
+        self._kernel = _cosines(self._questions) if len(questions) <= MAX_KERNEL else None
 
     def rank(self, text: str) -> list[tuple[int, float]]:
         """Entries' ids with their scores, best first."""
-        query = self._vector(features(text))
+        phrases = cues.phrases([self._respelt(token) for token in tokenise(text)[:MAX_TOKENS]])
+        query = self._vector(features(phrases))
         if not query.any() or not len(self._owners):
             return []
-        likeness = self._questions @ query
-        near = np.argsort(-likeness, kind="stable")[:NEIGHBOURS]
-        rows, owners = self._questions[near], self._owners[near]
-        kernel = (rows @ rows.T).toarray() + RIDGE * np.eye(len(near))
-        votes = np.bincount(owners, np.linalg.solve(kernel, likeness[near]), len(self._ids))
-        nearest = self._highest(owners, likeness[near])
+        votes, nearest = self._classify(query)
         scores = (1 - NEAREST) * votes + NEAREST * nearest
 
-        in_answer = (
-            self._answers @ self._vector(features(text, subject_only=True, grams=False)) ** 2
-        )
-        scores += ANSWER * (1 - scores) * in_answer
+        in_answer = self._in_answers @ self._subject(phrases, grams=False)
+        # A remark such as "see you at the weekend" may share a word with any answer.
+        scores += ANSWER * (1 - scores) * in_answer * (1 if is_question(text) else 0.5)
+        scores = 1 - np.maximum(0, 1 - scores) ** self._allowance
         order = np.argsort(-scores, kind="stable")[:MAX_RESULTS]
 
         # "How much is the kettle?" has the form of "How much is shipping?" and another subject.
-        subject = self._vector(features(text, subject_only=True)) ** 2
-        shared = np.maximum(in_answer, self._highest(owners, rows.sign() @ subject))
-        if shared[order[0]] < SAME_SUBJECT and nearest[order[0]] < SAME_QUESTION:
-            scores /= 2
+        in_question = self._highest(self._owners, self._in_questions @ self._subject(phrases))
+        best = order[0]
+        if max(in_answer[best], in_question[best]) < SAME_SUBJECT and nearest[best] < SAME_QUESTION:
+            scores *= OTHER_SUBJECT
         return [(self._ids[n], float(scores[n])) for n in order if scores[n] > 0.01]
+
+    def _classify(self, query: NDArray) -> tuple[NDArray, NDArray]:
+        """For each entry, the classifier's vote and the cosine of its nearest phrasing."""
+        likeness = self._questions @ query
+        near = np.argsort(-likeness, kind="stable")[:NEIGHBOURS]
+        kernel = (
+            _cosines(self._questions[near]) if self._kernel is None else self._kernel[near][:, near]
+        )
+        weights = np.linalg.solve(kernel + RIDGE * np.eye(len(near)), likeness[near])
+        owners = self._owners[near]
+        return np.bincount(owners, weights, len(self._ids)), self._highest(owners, likeness[near])
+
+    def _respelt(self, token: Token) -> Token:
+        known = token.text in self._words or cues.roles_of(token.text)
+        return token if known else token._replace(text=self._spelling.correct(token.text))
+
+    def _subject(self, phrases: Sequence[cues.Phrase], *, grams: bool = True) -> NDArray:
+        """Each feature's share of what the question is about."""
+        return self._vector(features(phrases, subject_only=True, grams=grams)) ** 2
 
     def _highest(self, owners: NDArray, values: NDArray) -> NDArray:
         """For each entry, the highest of its phrasings' values."""
@@ -89,18 +121,27 @@ class FaqIndex:
         return highest
 
     def _vector(self, row: Features) -> NDArray:
-        vector: NDArray = self._vectors([row]).toarray()[0]
+        vector, weights = np.zeros(len(self._columns), np.float32), self._weights(row)
+        vector[list(weights)] = list(weights.values())
         return vector
 
     def _vectors(self, rows: Iterable[Features]) -> sparse.csr_array:
-        """Unit vectors, in whose length unknown words count: they are the reason to abstain."""
-        values, columns, ends = [], [], [0]
-        for row in rows:
-            weights = {name: row[name] * self._rarity.get(name, self._unseen) for name in row}
-            length = math.hypot(*weights.values())
-            known = [name for name in weights if name in self._columns]
-            values += [weights[name] / length for name in known]
-            columns += [self._columns[name] for name in known]
+        values: list[float] = []
+        columns, ends = [], [0]
+        for weights in map(self._weights, rows):
+            values += weights.values()
+            columns += list(weights)
             ends.append(len(values))
         shape = (len(ends) - 1, len(self._columns))
         return sparse.csr_array((values, columns, ends), shape=shape, dtype=np.float32)
+
+    def _weights(self, row: Features) -> dict[int, float]:
+        """A unit vector, in whose length unknown words count: they are the reason to abstain."""
+        weights = {name: row[name] * self._rarity.get(name, self._unseen) for name in row}
+        length = math.hypot(*weights.values())
+        return {self._columns[n]: weights[n] / length for n in weights if n in self._columns}
+
+
+def _cosines(rows: sparse.csr_array) -> NDArray:
+    cosines: NDArray = (rows @ rows.T).toarray()
+    return cosines

@@ -1,6 +1,6 @@
 """Reads what search found from the database, which alone knows prices, stock and visibility."""
 
-import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -10,21 +10,31 @@ from django.utils import timezone
 from chatbot.knowledge.listings import Listing, VariantListing
 from chatbot.knowledge.models import Offer, Product, Variant
 
+_PRODUCTS = "SELECT * FROM knowledge_product WHERE visible AND id IN ({})"
+_VARIANTS = "SELECT * FROM knowledge_variant WHERE product_id IN ({}) ORDER BY id"
+
 
 def listings(ids: Sequence[int], language: str) -> list[Listing]:
     """Those of the products that are visible, in the order given."""
-    products = Product.objects.filter(visible=True).prefetch_related("variants").in_bulk(ids)
-    now = timezone.now()
-    return [_listing(products[id_], language, now) for id_ in dict.fromkeys(ids) if id_ in products]
+    if not ids:
+        return []
+    # Plain SQL, because this runs on every turn and the ORM takes three times as long to build it.
+    within = ", ".join(["%s"] * len(ids))
+    products = {each.pk: each for each in Product.objects.raw(_PRODUCTS.format(within), ids)}
+    variants = defaultdict(list)
+    for variant in Variant.objects.raw(_VARIANTS.format(within), ids):
+        variants[variant.product_id].append(variant)
+    now, found = timezone.now(), filter(products.__contains__, dict.fromkeys(ids))
+    return [_listing(products[id_], variants[id_], language, now) for id_ in found]
 
 
-def _listing(product: Product, language: str, now: datetime) -> Listing:
+def _listing(product: Product, rows: Sequence[Variant], language: str, now: datetime) -> Listing:
     translated = product.translations.get(language, {})
     variants = tuple(
-        _variant(variant, product, translated.get("options", {}), now)
-        for variant in product.variants.all()
+        _variant(variant, product, translated.get("options", {}), now) for variant in rows
     )
-    price = product.lowest_price_at(now)
+    prices = [variant.price for variant in variants if variant.price is not None]
+    price = min(prices, default=product.price_at(now))
     cheapest = next((variant for variant in variants if variant.price == price), None)
     counts = [variant.stock for variant in variants if variant.stock is not None]
     specifications = translated.get("specifications") or product.specifications
@@ -44,6 +54,7 @@ def _listing(product: Product, language: str, now: datetime) -> Listing:
         variants=variants,
         url=product.url,
         image_url=product.image_url,
+        category=product.category,
     )
 
 
@@ -73,9 +84,3 @@ def _regular_price(offer: Offer, now: datetime) -> Decimal | None:
 def _any_in_stock(variants: Sequence[VariantListing]) -> bool | None:
     states = {variant.in_stock for variant in variants}
     return True if True in states else None if None in states else False
-
-
-def categories(product_id: int) -> list[str]:
-    """The narrowest part of a product's category: "Hoodies", of "Clothing > Hoodies"."""
-    paths = Product.objects.filter(pk=product_id).values_list("category", flat=True)
-    return [re.split(r"[>/]", path)[-1] for path in paths if path]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from chatbot.knowledge.search import cues
 from chatbot.knowledge.search.features import Features, features
 
 # The cosine from which a question joins another's group.
@@ -34,7 +35,8 @@ def groups(questions: Sequence[str]) -> list[list[int]]:
 
 
 def _subject(question: str) -> Features:
-    return features(question, subject_only=True) or features(question) or {question.strip(): 1}
+    phrases = cues.read(question)
+    return features(phrases, subject_only=True) or features(phrases) or {question.strip(): 1}
 
 
 def _unit_vectors(rows: Sequence[Features]) -> sparse.csr_array:

@@ -68,7 +68,7 @@ def judge(product_id: int, runs: Sequence[Run], terms: Terms) -> Match:
 
 def best_first(matches: Iterable[Match]) -> list[Match]:
     """Accessories count only where nothing else fits as well."""
-    ranked = sorted(matches, key=lambda match: (-match.score, match.accessory))
+    ranked = sorted(matches, key=lambda match: (-match.score, match.accessory, match.id))
     if not ranked or ranked[0].accessory:
         return ranked
     return [replace(m, fit=min(m.fit, Fit.DESCRIBED)) if m.accessory else m for m in ranked]

@@ -28,10 +28,11 @@ class Scored:
     foreign: bool
 
 
-def rank(question: str, language: Language) -> list[Scored]:
+def rank(question: str, language: Language, at_least: float = 0) -> list[Scored]:
     scores = blend(dict(indexes.faq.get().rank(question)), meaning.entries_like(question))
+    ids = [entry_id for entry_id, score in scores.items() if score >= at_least]
     found = []
-    for entry in FaqEntry.objects.filter(visible=True, pk__in=scores):
+    for entry in FaqEntry.objects.filter(visible=True, pk__in=ids) if ids else ():
         foreign = detect_language(entry.answer, language) != language
         policy = Policy(entry.pk, str(entry), entry.answer, confident=False)
         found.append(Scored(policy, scores[entry.pk], foreign))

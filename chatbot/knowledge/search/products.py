@@ -1,18 +1,16 @@
 """Finds products by partial names, kinds and needs. Tantivy picks candidates by BM25."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import tantivy
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from chatbot.knowledge.listings import Budget
 from chatbot.knowledge.search.matching import Match, Terms, best_first, judge
 from chatbot.knowledge.search.query import Run, Word
+from chatbot.knowledge.search.spelling import Spelling
 from chatbot.knowledge.search.tokens import is_han, singular, words
 from contextmode.core.language import HAN
 
@@ -54,10 +52,7 @@ class ProductIndex:
         writer.wait_merging_threads()
         index.reload()
         self._searcher = index.searcher()
-        self._spellings: dict[str, list[str]] = defaultdict(list)
-        for word in vocabulary:
-            if word.isalpha() and len(word) > 3:
-                self._spellings[word[0]].append(singular(word))
+        self._spelling = Spelling(map(singular, vocabulary))
 
     def search(
         self,
@@ -80,9 +75,11 @@ class ProductIndex:
         return best_first(judge(product_id, runs, terms) for product_id, terms in found.items())
 
     def browse(self, budget: Budget | None, limit: int) -> list[int]:
-        """Some products of any kind."""
-        within = self._found(_within(self._schema, budget), limit) if budget else {}
-        return list(within or self._found(tantivy.Query.all_query(), limit))
+        """Some products, of as many kinds as there are among the first `limit`."""
+        found = self._found(_within(self._schema, budget), limit) if budget else {}
+        found = found or self._found(tantivy.Query.all_query(), limit)
+        one_of_each = {terms.kind: id_ for id_, terms in reversed(found.items())}
+        return sorted(one_of_each.values() if len(one_of_each) > 3 else found)
 
     def _found(self, query: tantivy.Query, limit: int) -> dict[int, Terms]:
         hits = self._searcher.search(query, limit, count=False).hits
@@ -106,19 +103,8 @@ class ProductIndex:
 
     def _respelt(self, run: Run) -> Iterable[Word]:
         for word in run:
-            typed = word.token.text
-            if word.optional or len(typed) < 5 or self._knows(word.term):
-                yield word
-                continue
-            # In a short word, another last letter makes another word: chair and chain.
-            choices = [
-                known
-                for known in self._spellings.get(typed[0], ())
-                if len(typed) > 6 or known[-1] == word.term[-1]
-            ]
-            typos = 1 if len(typed) < 9 else 2
-            best = process.extractOne(word.term, choices, scorer=OSA.distance, score_cutoff=typos)
-            yield replace(word, term=best[0]) if best else word
+            sound = word.optional or is_han(word.term) or self._knows(word.term)
+            yield word if sound else replace(word, term=self._spelling.correct(word.term))
 
     def _knows(self, term: str) -> bool:
         return any(self._searcher.doc_freq(field, term) for field in _BOOSTS)

@@ -1,14 +1,16 @@
 """A customer's message as product search sees it: its cues, and the words that it is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, zip_longest
 
 from chatbot.knowledge.search import cues
 from chatbot.knowledge.search.cues import Phrase
 from chatbot.knowledge.search.names import Naming
 from chatbot.knowledge.search.tokens import Token, glued, is_han, is_number, singular
+from contextmode.core.cues import is_question
 
 # A question is short; what goes on past this many words is a story.
 MAX_WORDS = 40
@@ -44,15 +46,19 @@ class Query:
     def under(self, table: str) -> list[str]:
         return [name for phrase in self.phrases for name in phrase.under(table)]
 
-    @property
+    @cached_property
     def subject(self) -> list[Word]:
         return [word for run in self.runs for word in run if not word.optional]
 
     @property
     def is_question(self) -> bool:
-        return self.text.rstrip().lower().endswith(
-            ("?", "？", *cues.listed("question_end"))
-        ) or self.text.lower().startswith(cues.listed("question_start"))
+        return is_question(self.text) or self.text.rstrip().endswith(cues.listed("question_end"))
+
+    @property
+    def suffixes(self) -> list[str]:
+        """The "Pro Max" of "and the Pro Max?", where the message names nothing else."""
+        said = [word.token.text for word in self.subject]
+        return said if set(said) <= set(cues.listed("model_suffix")) else []
 
     def clauses(self) -> list["Query"]:
         return [parse(clause) for clause in _CLAUSE_END.split(self.text)]
@@ -65,6 +71,9 @@ def parse(text: str, without: Sequence[Naming] = ()) -> Query:
     """`without` are products' names, whose words are neither cues nor left to search for."""
     phrases = _without_stray_places(cues.read(blank_out(text, without)))
     roles = frozenset(role for phrase in phrases for role in phrase.roles)
+    # "Over" and 左右 speak of a budget only beside an amount.
+    if any("bound" in a.roles | b.roles and _is_amount(a, b) for a, b in _near_pairs(phrases)):
+        roles |= {"budget"}
     return Query(text, tuple(phrases), roles, _runs(text, phrases), tuple(without))
 
 
@@ -72,6 +81,14 @@ def blank_out(text: str, namings: Sequence[Naming]) -> str:
     for naming in namings:
         text = text[: naming.start].ljust(naming.end) + text[naming.end :]
     return text
+
+
+def _near_pairs(phrases: Sequence[Phrase]) -> Iterable[tuple[Phrase, Phrase]]:
+    return pairwise(phrase for phrase in phrases if phrase.roles != {"filler"})
+
+
+def _is_amount(*phrases: Phrase) -> bool:
+    return any(is_number(p.tokens[0].text) or p.roles & {"number", "unit"} for p in phrases)
 
 
 def _without_stray_places(phrases: list[Phrase]) -> list[Phrase]:
@@ -90,7 +107,7 @@ def _without_stray_places(phrases: list[Phrase]) -> list[Phrase]:
 def _runs(text: str, phrases: Sequence[Phrase]) -> tuple[Run, ...]:
     found: list[Word] = []
     for phrase, following in zip_longest(phrases, phrases[1:]):
-        roles = [role for role in phrase.roles if not role.startswith("topic.")]
+        roles = [role for role in phrase.roles if not role.startswith(("topic.", "form"))]
         # The A of A10 and the S of S24 are no cues.
         if following and glued(phrase.tokens[-1], following.tokens[0]):
             roles = []

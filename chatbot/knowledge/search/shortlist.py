@@ -7,14 +7,18 @@ from chatbot.knowledge.listings import Budget, Knowledge, Listing, Purpose
 from chatbot.knowledge.search.query import Query
 
 MAX_PRODUCTS = 4
+BY_PRICE = ("cheaper", "cheapest", "dearer", "dearest")
 
 
 def recommend(tiers: Sequence[Sequence[Listing]], query: Query, budget: Budget | None) -> Knowledge:
     """From the first tier that has something within the budget, else the closest to it."""
     for tier in tiers:
         if fitting := [product for product in tier if not _excess(product, budget)]:
-            if query.has("cheaper", "cheapest", "dearer"):
-                fitting = by_price(fitting, dearest_first=query.has("dearer"))
+            if query.has(*BY_PRICE):
+                fitting = by_price(fitting, dearest_first=query.has("dearer", "dearest"))
+            elif budget and budget.high:
+                # Who names a budget wants the best that it buys.
+                fitting = by_price(fitting, dearest_first=True) or fitting
             fitting.sort(key=lambda product: product.in_stock is False)
             return Knowledge(tuple(fitting[:MAX_PRODUCTS]), Purpose.RECOMMENDATION)
     priced = by_price([product for tier in tiers for product in tier])

@@ -74,3 +74,13 @@ async def test_the_extra_body_is_sent(model_server, settings):
     await events()
 
     assert model_server.requests[0]["enable_thinking"] is False
+
+
+def test_a_model_that_only_streams_is_asked_for_a_stream(model_server):
+    refusal = Status(400, "parameter.enable_thinking must be set to false for non-streaming calls")
+    model_server.reply(lambda request: "Fine" if request["stream"] else refusal)
+
+    for _ in range(2):
+        request = llm.chat_request("m", [{"role": "user", "content": "Hi"}], 50, stream=False)
+        assert llm.complete(request).text == "Fine"
+    assert [request["stream"] for request in model_server.requests] == [False, True, True]

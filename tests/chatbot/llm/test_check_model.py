@@ -80,3 +80,11 @@ def test_a_vision_model_that_cannot_see_fails(model_server, settings, capsys):
     settings.CHATBOT_VISION_MODEL = "chat"
 
     assert "did not name the colour" in failed_output(capsys)
+
+
+def test_a_model_that_reasons_gets_room_for_it(model_server, capsys):
+    cut_short = Reply("<think>Well", finish_reason="length")
+    model_server.reply(lambda request: cut_short if request["max_tokens"] < 100 else "OK")
+    call_command("check_model")
+
+    assert "[OK] Long prompt" in capsys.readouterr().out

@@ -76,5 +76,5 @@ def _evidence(text: str) -> int:
         return int(len(doors) > 1)
     roomed = _ZH["room"].search(text) is not None
     house = "号" in doors[0][0]
-    signs = 2 * road + estate + min(divisions, 2) + (len(doors) > 1 or roomed)
+    signs = 2 * road + estate + min(divisions, 2) + (len(doors) > 1) + roomed
     return signs + (house and signs > 0) or int(head >= 4)

@@ -33,6 +33,7 @@ _SLANG = vocabulary.pattern("money", "slang")
 _SEQUEL = vocabulary.pattern("money", "sequel")
 _OWN = vocabulary.pattern("money", "own")
 _PRICE_TAG = vocabulary.pattern("money", "price_tag")
+_CONCESSION = vocabulary.pattern("money", "concession", r"{}\Z")
 _OFFER = vocabulary.pattern("money", "offer")
 _COUNTED = vocabulary.pattern("numbers", "classifier")
 _BOUNDS = {
@@ -74,6 +75,8 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
             currency, end = _currency_after(message, end, home)
             if not _may_be_money(message, replace(amount, end=end)):
                 continue
+        if message.before(_CONCESSION, start):
+            continue
         fields = {"currency": currency or home}
         for bound, (before, after) in _BOUNDS.items():
             if len(amount.values) == 1 and (
@@ -114,6 +117,8 @@ def _amounts(message: Message, home: str) -> list[Amount]:
 
 
 def _amount(message: Message, number: Number, home: str) -> Amount | None:
+    if number.words[-1] == "w" and not _is_ten_thousands(message, number):
+        return None
     values = _values(number.words)
     if not values:
         return None
@@ -131,6 +136,12 @@ def _amount(message: Message, number: Number, home: str) -> Amount | None:
         cents, closed = _cents(message, closed)
         values = (values[0] + cents,)
     return Amount(values, currency, start, closed)
+
+
+def _is_ten_thousands(message: Message, number: Number) -> bool:
+    """To a Chinese shopper "2w" is 20,000, but "65W" is power in any language."""
+    own = _OWN.search(message.lower, *message.clause(number.start, number.end))
+    return message.has_han and (float(number.words[:-1]) < 10 or own is not None)
 
 
 def _values(words: str) -> tuple[Decimal, ...]:

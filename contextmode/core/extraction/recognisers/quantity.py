@@ -14,9 +14,10 @@ _WISH, _TIMES, _PARTY_BEFORE, _DESCRIBED, _EXACTLY = (
     vocabulary.pattern("quantity", name, r"{}\Z")
     for name in ("wish", "times", "party_before", "described", "exactly")
 )
-_PIECES, _MEASURE, _BOOKING, _PARTY_AFTER, _OTHER, _PRONOUN, _DOZEN = (
+_DOZEN = vocabulary.patterns("quantity", "dozen")
+_PIECES, _MEASURE, _BOOKING, _PARTY_AFTER, _OTHER, _PRONOUN = (
     vocabulary.pattern("quantity", name)
-    for name in ("pieces", "measure", "booking", "party_after", "other", "pronoun", "dozen")
+    for name in ("pieces", "measure", "booking", "party_after", "other", "pronoun")
 )
 _COUPLE = vocabulary.pattern("quantity", "couple")
 _ORDER_LINE = vocabulary.pattern("quantity", "order_line")
@@ -26,7 +27,7 @@ _INSIDE_CODE = re.compile(r"(?:[a-wyz#$¥€£/第]|[a-z\d][-x]|\d:)\Z")
 
 
 def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
-    dozens = {match.start(): match for match in _DOZEN.finditer(message.lower)}
+    dozens = {match.start(): match for match in message.matches(_DOZEN)}
     for start, dozen in dozens.items():
         count = 6 if dozen["half"] else 12 * int(value_of(dozen["count"] or "1") or 1)
         yield Candidate(str(count), *dozen.span(), bare=not message.before(_WISH, start))

@@ -45,9 +45,15 @@ FALSE_FIGURES = [
     ],
     ("Well, the kettle costs ", "188", " with the filter."),
     ("Well, the kettle is ", "188", " right now."),
+    ("这款手机", "1888", "就能拿下。"),
+    ("Your refund has been ", "processed", "."),
     ("好的，", "已为您退款", "。"),
     ("Of course. ", "I've updated your address", " on the order."),
 ]
+
+
+def guard_in_language_of(reply):
+    return guard_for("outdoors" if reply.isascii() else "phones")
 
 
 @pytest.mark.parametrize(("before", "figure", "after"), FALSE_FIGURES)
@@ -61,7 +67,7 @@ def test_no_character_of_what_is_stopped_is_shown(before, figure, after, sizes):
         size = sizes[len(pieces) % len(sizes)]
         pieces.append(rest[:size])
         rest = rest[size:]
-    shown, stopped = run(guard_for(reply), pieces)
+    shown, stopped = run(guard_in_language_of(reply), pieces)
 
     assert figure in stopped.text
     assert before.startswith(shown)
@@ -77,20 +83,20 @@ def test_no_character_of_what_is_stopped_is_shown(before, figure, after, sizes):
     ],
 )
 def test_text_with_no_amount_is_not_delayed(pieces):
-    guard = guard_for("".join(pieces))
+    guard = guard_in_language_of("".join(pieces))
 
     assert [guard.feed(piece) for piece in pieces] == pieces
 
 
 def test_a_true_amount_is_shown_when_its_sentence_ends():
-    guard = guard_for("It is")
+    guard = guard_for("outdoors")
 
     assert guard.feed("The kettle is $39") == "The kettle is "
     assert guard.feed(".90 today. It boils") == "$39.90 today. It boils"
 
 
 def test_staff_get_the_sentence_as_written_and_logs_do_not():
-    _, stopped = run(guard_for("It is"), ["Hello. The kettle is **$5**. Bye."])
+    _, stopped = run(guard_for("outdoors"), ["Hello. The kettle is **$5**. Bye."])
 
     assert (stopped.kind, stopped.text) == ("price", "The kettle is **$5**.")
     assert "$5" not in repr(stopped)
@@ -121,6 +127,17 @@ def test_a_product_is_judged_by_its_own_name_and_currency(name, price, currency,
 
 @given(st.lists(st.text() | st.text("12$¥元折%|*一百 ,.\n-x\ud800\0")))
 def test_any_text_is_either_shown_whole_or_stopped(pieces):
-    shown, stopped = run(guard_for("It is", "".join(pieces)), pieces)
+    shown, stopped = run(guard_for("outdoors", "".join(pieces)), pieces)
 
     assert "".join(pieces).startswith(shown) if stopped else shown == "".join(pieces)
+
+
+@given(st.sampled_from(["well ", "and so, ", "好"]), st.integers(380, 410), st.integers(1, 900))
+def test_a_false_price_is_found_anywhere_in_an_overlong_sentence(filler, length, size):
+    before = (filler * length)[:length] + " "
+    reply = f"{before}$1,888.50 {filler * 50}"
+    pieces = [reply[start : start + size] for start in range(0, len(reply), size)]
+    shown, stopped = run(guard_for("outdoors"), pieces)
+
+    assert "$1,888.50" in stopped.text
+    assert before.startswith(shown)
