@@ -23,9 +23,11 @@ def load_demo() -> bool:
         return False
     if not Shop.objects.exclude(name="", name_zh="", greeting="", greeting_zh="").exists():
         Shop.objects.update_or_create(id=1, defaults={**_read("shop"), "currency": CURRENCY})
-    catalogue = _read("products")
-    for product in catalogue["products"]:
-        _add_product(product, catalogue["pictures"], catalogue["chinese"])
+    catalogue = _read("catalogue")
+    for name in catalogue["categories"]:
+        shelf = _read(f"products/{name}")
+        for product in shelf["products"]:
+            _add_product(product, shelf, catalogue["chinese"])
     for entry in _read("faq.en")["entries"] + _read("faq.zh")["entries"]:
         FaqEntry.objects.create(questions="\n".join(entry["questions"]), answer=entry["answer"])
     revisions.advance(LOADED)
@@ -36,16 +38,17 @@ def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((files("chatbot.demo") / "data" / f"{name}.toml").read_text("utf-8"))
 
 
-def _add_product(fields: dict[str, Any], pictures: dict[str, str], chinese: dict[str, str]) -> None:
+def _add_product(fields: dict[str, Any], shelf: dict[str, Any], chinese: dict[str, str]) -> None:
     variants, translation = fields.pop("variants", []), fields.pop("zh")
     words = [word for variant in variants for pair in variant["options"].items() for word in pair]
-    translation["category"] = chinese[fields["category"]]
+    translation["category"] = shelf["category_zh"]
     translation["options"] = {word: chinese[word] for word in words if word in chinese}
     product = Product.objects.create(
         aliases="\n".join(fields.pop("aliases")),
         handle=fields["sku"].lower(),
         currency=CURRENCY,
-        image_url=static(f"demo/{pictures[fields['category']]}.svg"),
+        category=shelf["category"],
+        image_url=static(f"demo/{shelf['picture']}.svg"),
         translations={"zh": translation},
         **fields,
     )
