@@ -3,13 +3,15 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Router, Status
 
 from chatbot.api import schemas
 from chatbot.api.errors import PROBLEMS
 from chatbot.conversations.accepting import Sent
-from chatbot.conversations.erasure import erase_customer
+from chatbot.conversations.erasure import conversations_of, erase
+from chatbot.conversations.export import export
 from chatbot.conversations.identity import MAX_CUSTOMER_ID, known_customer
 from chatbot.conversations.importing import open_with_transcript
 from chatbot.conversations.models import Conversation
@@ -45,7 +47,7 @@ async def create_conversation(
 @router.post("/conversations/{uuid:id}/messages", response={200: schemas.Answered, **PROBLEMS})
 async def send_message(request: HttpRequest, id: UUID, body: schemas.NewMessage) -> dict[str, Any]:
     """Waits for the reply, which is null while staff hold the chat. A `key` makes it repeatable."""
-    accepted = await runner.submit(id, Sent(body.text, body.key or ""))
+    accepted = await runner.submit(id, Sent(body.text, body.key or "", product=body.product or ""))
     reply = await reply_to(id, accepted.seq)
     if reply is None:
         return {"reply": None}
@@ -60,11 +62,28 @@ async def read_conversation(request: HttpRequest, id: UUID) -> dict[str, Any]:
     return await in_database(_conversation, id)
 
 
+@router.delete("/conversations/{uuid:id}", response={204: None, **PROBLEMS})
+async def delete_conversation(request: HttpRequest, id: UUID) -> Status:
+    """Erases one conversation, and all that was derived from it."""
+    await in_database(erase, Conversation.objects.filter(pk=id))
+    return Status(204, None)
+
+
+@router.get("/customers/{path:customer}", response={200: schemas.Exported, **PROBLEMS})
+async def export_customer(request: HttpRequest, customer: str) -> dict[str, Any]:
+    """All that is kept of the customer."""
+    return await in_database(export, _conversations_of(customer))
+
+
 @router.delete("/customers/{path:customer}", response={204: None, **PROBLEMS})
 async def delete_customer(request: HttpRequest, customer: str) -> Status:
     """Erases every conversation of the customer's, and all that was derived from them."""
-    await in_database(erase_customer, known_customer(checked(customer, MAX_CUSTOMER_ID)))
+    await in_database(erase, _conversations_of(customer))
     return Status(204, None)
+
+
+def _conversations_of(customer_id: str) -> QuerySet[Conversation]:
+    return conversations_of(known_customer(checked(customer_id, MAX_CUSTOMER_ID)))
 
 
 def _conversation(conversation_id: UUID) -> dict[str, Any]:
@@ -88,4 +107,5 @@ def _conversation(conversation_id: UUID) -> dict[str, Any]:
         ],
         "summary": summary.text if summary else None,
         "pending": conversation.pending,
+        "handoff": conversation.handoff.value or None,
     }

@@ -8,7 +8,7 @@ from ninja import Query, Router
 
 from chatbot.api import schemas
 from chatbot.api.errors import PROBLEMS
-from chatbot.conversations.texts import MAX_CHARACTERS, checked
+from chatbot.conversations.texts import MAX_CHARACTERS, storable
 from chatbot.conversations.threads import in_database
 from chatbot.knowledge.exports import write_amount
 from chatbot.knowledge.retrieval import search_faq, search_products
@@ -27,7 +27,7 @@ async def extract(request: HttpRequest, body: schemas.Sample) -> dict[str, Any]:
 @router.get("/search", response={200: schemas.Hits, **PROBLEMS})
 async def search(request: HttpRequest, q: str = Query(max_length=MAX_CHARACTERS)) -> dict[str, Any]:
     """`confident` is true where the built-in responder would give that answer."""
-    return await in_database(_hits, checked(q))
+    return await in_database(_hits, storable(q))
 
 
 def _findings(sample: schemas.Sample) -> list[dict[str, str]]:
@@ -37,7 +37,7 @@ def _findings(sample: schemas.Sample) -> list[dict[str, str]]:
     situation = Situation(
         now.astimezone(surroundings.zone), sample.previous or "", surroundings=surroundings
     )
-    found = current_configuration().rules.extract(checked(sample.text), situation)
+    found = current_configuration().rules.extract(storable(sample.text), situation)
     return [
         {**each.fields, "slot": each.slot, "value": each.value, "text": each.text}
         for each in found.findings

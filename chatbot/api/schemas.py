@@ -7,9 +7,10 @@ from uuid import UUID
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from chatbot.conversations.accepting import MAX_KEY
+from chatbot.conversations.accepting import MAX_PAGE_PRODUCT
 from chatbot.conversations.identity import MAX_CUSTOMER_ID
 from chatbot.conversations.importing import MAX_MESSAGES, MAX_REPLY_CHARACTERS
+from chatbot.conversations.repeats import MAX_KEY
 from chatbot.conversations.texts import MAX_CHARACTERS
 
 
@@ -25,9 +26,9 @@ class EarlierMessage(BaseModel):
 class NewConversation(Schema):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    profile: str | None = Field(None, max_length=50)
-    customer: str | None = Field(None, max_length=MAX_CUSTOMER_ID)
-    messages: list[EarlierMessage] | None = Field(None, max_length=MAX_MESSAGES)
+    profile: str | None = Field(default=None, max_length=50)
+    customer: str | None = Field(default=None, max_length=MAX_CUSTOMER_ID)
+    messages: list[EarlierMessage] | None = Field(default=None, max_length=MAX_MESSAGES)
 
 
 class Created(Schema):
@@ -36,7 +37,8 @@ class Created(Schema):
 
 class NewMessage(Schema):
     text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
-    key: str | None = Field(None, max_length=MAX_KEY)
+    key: str | None = Field(default=None, max_length=MAX_KEY)
+    product: str | None = Field(default=None, max_length=MAX_PAGE_PRODUCT)
 
 
 class ReplyOut(Schema):
@@ -77,11 +79,16 @@ class ConversationOut(Schema):
     facts: list[FactOut]
     summary: str | None
     pending: bool
+    handoff: Literal["waiting", "away", "held"] | None
+
+
+class Exported(Schema):
+    conversations: list[dict[str, Any]]
 
 
 class Sample(Schema):
     text: str = Field(max_length=MAX_CHARACTERS)
-    previous: str | None = Field(None, max_length=MAX_REPLY_CHARACTERS)
+    previous: str | None = Field(default=None, max_length=MAX_REPLY_CHARACTERS)
     now: datetime | None = None
 
     @field_validator("now")

@@ -8,6 +8,7 @@ from django.conf import settings
 from chatbot.assistant import products
 from chatbot.assistant.agents import Persona
 from chatbot.assistant.calibration import token_counter
+from chatbot.assistant.people import Handoff
 from chatbot.assistant.wording import wording
 from chatbot.knowledge.listings import Knowledge, Listing, Purpose
 from chatbot.shop.models import Shop
@@ -26,26 +27,38 @@ UNSENT_BUDGET = 100_000
 
 
 @dataclass(frozen=True)
+class Occasion:
+    """What holds at this turn without having been said. None of it is remembered as text."""
+
+    image_unseen: bool = False
+    handoff: Handoff = Handoff.NONE
+    person_asked_for: bool = False
+    cap_reached: bool = False
+
+
+@dataclass(frozen=True)
 class Briefing:
     """All that a responder gets, be it a model or the built-in one."""
 
     prompt: Prompt
     # Only what is in the prompt.
     knowledge: Knowledge
-    currency: str
-    image_unseen: bool = False
+    shop: Shop
+    occasion: Occasion
     # The message alone is over the profile's budget, so the prompt must not go to a model.
     too_long: bool = False
 
 
 def brief(
-    context: Context, persona: Persona, knowledge: Knowledge, shop: Shop, *, image_unseen: bool
+    context: Context, persona: Persona, knowledge: Knowledge, shop: Shop, occasion: Occasion
 ) -> Briefing:
     language, words = context.language, wording(context.language)["prompt"]
     instructions = [
         words["instructions"].format(shop=shop.name_in(language) or words["our_shop"]),
+        words["tones"][shop.tone],
         persona.instructions.get(language, ""),
-        words["image_unseen"] if image_unseen else "",
+        words["image_unseen"] if occasion.image_unseen else "",
+        words["handoff"].get(occasion.handoff, ""),
     ]
     given = Brief(
         instructions="\n".join(filter(None, instructions)),
@@ -60,7 +73,7 @@ def brief(
     except OverBudgetError:
         roomy = replace(context, profile=replace(context.profile, budget=UNSENT_BUDGET))
         prompt, too_long = assemble(roomy, given), True
-    return Briefing(prompt, _within(prompt, knowledge), shop.currency, image_unseen, too_long)
+    return Briefing(prompt, _within(prompt, knowledge), shop, occasion, too_long)
 
 
 def _references(knowledge: Knowledge, context: Context) -> Iterator[Reference]:
@@ -100,7 +113,8 @@ def _references(knowledge: Knowledge, context: Context) -> Iterator[Reference]:
 def _details(listing: Listing, knowledge: Knowledge, language: Language) -> Iterator[str]:
     variants = products.variants_asked_for(listing, knowledge.asked)
     for variant in variants[: products.MAX_VARIANTS]:
-        yield f"{quote(products.variant_name(variant))} {products.terms(listing, language, variant)}"
+        terms = products.terms(listing, language, variant)
+        yield f"{quote(products.variant_name(variant))} {terms}"
     if (unlisted := len(listing.variants) - len(variants[: products.MAX_VARIANTS])) > 0:
         yield wording(language)["product"]["more"].format(count=unlisted)
     for name, value in products.main_specifications(listing, knowledge.asked).items():

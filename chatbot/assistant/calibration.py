@@ -14,8 +14,12 @@ SMOOTHING = 0.2
 _ratios: dict[tuple[str, Language], float] = {}
 
 
+def token_ratio(language: Language) -> float:
+    return _ratios.get((settings.CHATBOT_MODEL, language), LOWEST)
+
+
 def token_counter(language: Language) -> TokenCounter:
-    ratio = _ratios.get((settings.CHATBOT_MODEL, language), LOWEST)
+    ratio = token_ratio(language)
     return lambda text: math.ceil(estimate_tokens(text) * ratio)
 
 

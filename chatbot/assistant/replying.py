@@ -53,8 +53,9 @@ class Written:
 
 def request_for(briefing: Briefing) -> dict[str, Any]:
     """The body that goes to the model or, with none, the messages that would."""
-    prompt = briefing.prompt
-    if not settings.CHATBOT_MODEL:
+    prompt, occasion = briefing.prompt, briefing.occasion
+    # Whether anybody is at the desk is no matter for a model to guess at.
+    if not settings.CHATBOT_MODEL or occasion.cap_reached or occasion.person_asked_for:
         return {"messages": prompt.messages}
     reserve = prompt.profile.reply_reserve
     return llm.chat_request(settings.CHATBOT_MODEL, prompt.messages, reserve, stream=True)
@@ -64,7 +65,8 @@ async def write_reply(
     briefing: Briefing, request: dict[str, Any], page: Page, record: Recorder
 ) -> Written:
     if "model" not in request:
-        return _built_in(built_in.answer(briefing))
+        capped = settings.CHATBOT_MODEL and briefing.occasion.cap_reached
+        return _built_in(built_in.answer(briefing), failure="spending_cap" if capped else "")
     if briefing.too_long:
         return _built_in(built_in.answer(briefing), failure="too_long")
     try:
@@ -109,4 +111,4 @@ def _guard(briefing: Briefing) -> Guard:
     prompt = briefing.prompt
     said = [fact.evidence.text or fact.value for fact in prompt.facts if fact.slot.name == "amount"]
     said += [m.text for m in (*prompt.earlier, *prompt.current) if m.source == Source.CUSTOMER]
-    return Guard(briefing.knowledge, said, briefing.currency)
+    return Guard(briefing.knowledge, said, briefing.shop.currency)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.conf import settings
@@ -34,29 +34,29 @@ class ModelSummariser:
         model = settings.CHATBOT_HELPER_MODEL
         if not model:
             return extractive_summary(fold)
-        words, source = wording(fold.language)["prompt"], _source(fold)
-        messages = [
-            {"role": "system", "content": words["summarise"].format(limit=fold.max_characters)},
-            {"role": "user", "content": source},
-        ]
+        messages = summary_prompt(fold)
+        source = messages[-1]["content"]
         request = llm.chat_request(model, messages, 2 * fold.max_characters, stream=False)
         try:
             with metered(Purpose.SUMMARY, request, self.record) as meter:
                 text = meter.completed(llm.complete(request))
         except llm.ModelError as error:
             logger.warning("An extractive summary stands in for the model's: %s", error)
-            return extractive_summary(fold)
+            return replace(extractive_summary(fold), failure=error.kind)
         if _NO_SUMMARY.match(text) or _amounts(text) - _amounts(source) - _numbers(source):
             logger.warning("The model's summary was an error, or had an amount that nobody said.")
-            return extractive_summary(fold)
+            return replace(extractive_summary(fold), failure="untrue")
         return Draft(text, model)
 
 
-def _source(fold: Fold) -> str:
+def summary_prompt(fold: Fold) -> list[dict[str, str]]:
     words = wording(fold.language)["prompt"]
     old = [words["old_summary"], quote(fold.previous)] if fold.previous else []
     new = [message_line(message, fold.language) for message in fold.messages if message.is_spoken]
-    return "\n".join([*old, words["new_messages"], *new])
+    return [
+        {"role": "system", "content": words["summarise"].format(limit=fold.max_characters)},
+        {"role": "user", "content": "\n".join([*old, words["new_messages"], *new])},
+    ]
 
 
 def _amounts(text: str) -> set[Decimal]:

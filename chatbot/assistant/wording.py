@@ -7,6 +7,9 @@ from typing import Any
 
 from contextmode.core.language import Language
 
+# Django's names for the languages.
+LOCALES: dict[Language, str] = {"en": "en", "zh": "zh-hans"}
+
 
 @cache
 def wording(language: Language) -> dict[str, Any]:

@@ -7,16 +7,20 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chatbot.conversations import images, live
+from chatbot.assistant.people import asks_for_person
+from chatbot.conversations import focus, handoff, images, live
 from chatbot.conversations.editing import editing
-from chatbot.conversations.models import Conversation
+from chatbot.conversations.masking import masked
 from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.conversations.repeats import MAX_KEY, stored_before
 from chatbot.conversations.texts import checked
 from contextmode.core.messages import Source
 from contextmode.services.reading import Reader
 from contextmode.services.transcript import Entry, append
 
-MAX_KEY = 255
+MAX_PAGE_PRODUCT = 255
+# No person writes this much in one chat, and each reply reads all of it.
+MAX_TURNS = 10_000
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,12 @@ class Sent:
     # Chosen by the sender, to make sending again safe.
     key: str = ""
     image: UUID | None = None
+    # The SKU, handle or name of the product whose page the customer has open.
+    product: str = ""
 
     def __post_init__(self) -> None:
         checked(self.key, MAX_KEY)
+        checked(self.product, MAX_PAGE_PRODUCT)
         if not (checked(self.text).strip() or self.image):
             raise RefusedError(Cause.EMPTY, _("The message is empty."))
 
@@ -41,32 +48,30 @@ class Accepted:
 
 
 def accept(conversation_id: UUID, sent: Sent) -> Accepted:
-    reader = Reader.as_configured()
+    reader, text = Reader.as_configured(), masked(sent.text)
     with editing(conversation_id) as conversation:
-        if seq := _stored_before(conversation, sent):
+        if seq := stored_before(conversation, sent.key, text, sent.image):
             return Accepted(conversation_id, seq, starts_reply=False)
         session = conversation.session
-        text = sent.text if sent.text.strip() else images.PLACEHOLDERS[session.spoken_language]
+        if session.turns >= MAX_TURNS:
+            raise RefusedError(Cause.TOO_LONG, _("This chat is full. Please start a new one."))
+        text = text if text.strip() else images.PLACEHOLDERS[session.spoken_language]
         entry = Entry(Source.CUSTOMER, text, key=sent.key)
         [message] = append(session, [entry], reader, hunches=bool(settings.CHATBOT_HELPER_MODEL))
         if sent.image:
             images.attach(sent.image, conversation.visitor, message)
+        if sent.product != conversation.page_product:
+            focus.follow_page(conversation, message.to_core(), sent.product)
+        if not conversation.holder_id and asks_for_person(
+            text, offered=conversation.offered_person
+        ):
+            handoff.request(conversation, message.seq)
         starts_reply = not (conversation.answering or conversation.holder_id)
         if starts_reply:
             conversation.reply_due_at = timezone.now()
             conversation.save(update_fields=["reply_due_at"])
         live.announce(conversation)
     return Accepted(conversation_id, message.seq, starts_reply)
-
-
-def _stored_before(conversation: Conversation, sent: Sent) -> int | None:
-    # The second condition is that of the index on keys, which SQLite only then uses.
-    same_key = conversation.session.messages.filter(key=sent.key).exclude(key="")
-    for seq, text, image in same_key.values_list("seq", "text", "image") if sent.key else ():
-        if image != sent.image or (sent.text.strip() and text != sent.text):
-            raise RefusedError(Cause.KEY_REUSED, _("This key was used for another message."))
-        return seq
-    return None
 
 
 def stop(conversation_id: UUID) -> None:

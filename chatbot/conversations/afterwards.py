@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from threading import Event, Thread
+from typing import NoReturn
 from uuid import UUID
 
 from django.db import DatabaseError, connections, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from chatbot.assistant.agents import persona_named
 from chatbot.assistant.calls import Call
@@ -19,6 +21,8 @@ from chatbot.conversations import jobs, ledger
 from chatbot.conversations.editing import editing
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.profiles import profile_for
+from contextmode.core.extractive import extractive_summary
+from contextmode.core.hunches import ExtractorError
 from contextmode.core.modes import Profile
 from contextmode.services.hunches import extract_missed, extraction_due
 from contextmode.services.sessions import SessionGoneError
@@ -48,10 +52,16 @@ def work(conversation_id: UUID) -> None:
         with _lease_kept(conversation_id):
             while profile := _still_due(conversation_id):
                 record = partial(_record, conversation_id)
-                extract_missed(conversation_id, ModelExtractor(record))
-                summarise(conversation_id, ModelSummariser(record), profile)
+                capped = ledger.cap_reached()
+                extract_missed(conversation_id, _unpaid if capped else ModelExtractor(record))
+                summariser = extractive_summary if capped else ModelSummariser(record)
+                summarise(conversation_id, summariser, profile)
     except SessionGoneError:
         logger.info("Conversation %s was erased during its background work.", conversation_id)
+
+
+def _unpaid(*task: object) -> NoReturn:
+    raise ExtractorError(_("The daily spending cap was reached."))
 
 
 def _profile(conversation: Conversation) -> Profile:

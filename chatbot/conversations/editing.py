@@ -15,4 +15,8 @@ def editing(conversation_id: UUID) -> Iterator[Conversation]:
     """A transaction that is the conversation's only writer. Raises `SessionGoneError`."""
     with transaction.atomic():
         lock(conversation_id)
-        yield Conversation.objects.select_related("session").get(pk=conversation_id)
+        conversation = Conversation.objects.select_related("session").get(pk=conversation_id)
+        if conversation.counted:
+            conversation.counted = False
+            conversation.save(update_fields=["counted"])
+        yield conversation

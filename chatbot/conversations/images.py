@@ -15,7 +15,9 @@ from django.utils.translation import gettext as _
 from chatbot.assistant import vision
 from chatbot.assistant.calls import Recorder
 from chatbot.assistant.defaults import IMAGE_SLOT
+from chatbot.conversations import ledger
 from chatbot.conversations.identity import Visitor
+from chatbot.conversations.masking import masked
 from chatbot.conversations.models import Image
 from chatbot.conversations.refusals import Cause, RefusedError
 from chatbot.conversations.threads import in_database
@@ -75,7 +77,7 @@ def delete_unsent() -> None:
 
 async def look_at(image_id: UUID, language: Language, record: Recorder) -> bool:
     """Makes a fact of the vision model's description. False if there is none to be had."""
-    if not settings.CHATBOT_VISION_MODEL:
+    if not settings.CHATBOT_VISION_MODEL or await in_database(ledger.cap_reached):
         return False
     image = await in_database(Image.objects.select_related("message").filter(pk=image_id).first)
     if image is None or image.message is None:
@@ -85,7 +87,7 @@ async def look_at(image_id: UUID, language: Language, record: Recorder) -> bool:
     except ModelError as error:
         logger.warning("An image goes undescribed: %s", error)
         return False
-    await in_database(_keep, image_id, image.message, description)
+    await in_database(_keep, image_id, image.message, masked(description))
     return True
 
 

@@ -10,7 +10,7 @@ from chatbot.conversations import afterwards
 from chatbot.conversations.editing import editing
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.opening import open_conversation
-from chatbot.conversations.texts import MAX_CHARACTERS, checked
+from chatbot.conversations.texts import MAX_CHARACTERS, storable
 from contextmode.core.messages import Source
 from contextmode.services.reading import Reader
 from contextmode.services.sessions import erase
@@ -27,14 +27,14 @@ LOOKED_AT_AGAIN = 200
 def open_with_transcript(
     entries: Sequence[Entry], *, customer: str = "", profile: str | None = None
 ) -> UUID:
-    entries = [replace(entry, text=checked(entry.text, _limit(entry))) for entry in entries]
+    entries = [replace(entry, text=storable(entry.text, _limit(entry))) for entry in entries]
     conversation = open_conversation(Conversation.Channel.API, customer=customer, profile=profile)
     try:
         _store(conversation.pk, entries)
     except Exception:
         erase(conversation.pk)
         raise
-    return conversation.pk
+    return conversation.session_id
 
 
 def _limit(entry: Entry) -> int:

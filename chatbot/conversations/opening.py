@@ -8,6 +8,7 @@ from chatbot.conversations.editing import editing
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.shop.models import current_shop
 from contextmode.core.language import Language
 from contextmode.models import Profile
 from contextmode.services.sessions import open_session
@@ -20,8 +21,9 @@ def open_conversation(
     customer: str = "",
     visitor: str = "",
     profile: str | None = None,
-    language: Language = "en",
+    language: Language | None = None,
 ) -> Conversation:
+    language = language or ("zh" if current_shop().language == "zh" else "en")
     try:
         session = open_session(customer=customer, profile=profile, language=language)
     except Profile.DoesNotExist:

@@ -1,30 +1,34 @@
 """The third step of a turn: from the claimed context to a stored request."""
 
+import json
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from chatbot.assistant.agents import choose_persona
-from chatbot.assistant.briefing import Briefing, brief
+from chatbot.assistant.briefing import Briefing, Occasion, brief
 from chatbot.assistant.replying import request_for
+from chatbot.conversations import focus, ledger
 from chatbot.conversations.claims import Claim
-from chatbot.conversations.models import Conversation
 from chatbot.conversations.profiles import profile_for
 from chatbot.knowledge.listings import Budget, Knowledge, Purpose
 from chatbot.knowledge.retrieval import look_up
 from chatbot.shop.models import current_shop
 from contextmode.core.context import Context
-from contextmode.core.facts import Origin
 from contextmode.core.messages import Source
 from contextmode.core.modes import Mode
 from contextmode.services.contexts import store_snapshot
 from contextmode.services.facts import facts_of
 from contextmode.services.sessions import lock
 
-PRODUCT_SLOT, AMOUNT_SLOT = "product", "amount"
+logger = logging.getLogger(__name__)
+
+AMOUNT_SLOT = "amount"
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,22 @@ def prepare(claim: Claim, *, image_unseen: bool = False) -> Prepared:
         profile=profile_for(session, persona),
         now=claim.context.now.astimezone(shop.zone),
     )
+    occasion = Occasion(
+        image_unseen=image_unseen,
+        handoff=conversation.handoff,
+        person_asked_for=conversation.handoff_seq >= context.current[0].seq,
+        cap_reached=ledger.cap_reached(),
+    )
     with transaction.atomic():
         lock(session.pk)
-        if _follow_focus(conversation, context, knowledge) or claim.images:
+        if focus.follow_talk(conversation, context, knowledge) or claim.images:
             facts = facts_of(session, context.slots, turn=context.current[0].turn)
             context = replace(context, facts=facts)
-        briefing = brief(context, persona, knowledge, shop, image_unseen=image_unseen)
+        briefing = brief(context, persona, knowledge, shop, occasion)
         request = request_for(briefing)
         snapshot = store_snapshot(session, briefing.prompt, request)
+    if settings.CHATBOT_LOG_PROMPTS:
+        logger.info("Prompt in %s: %s", session.pk, json.dumps(request, ensure_ascii=False))
     return Prepared(persona.name, briefing, request, snapshot.pk)
 
 
@@ -73,7 +85,7 @@ def knowledge_for(context: Context, shown: Sequence[int] = ()) -> Knowledge:
 
 
 def _discussed(context: Context) -> list[str]:
-    fact, profile = context.fact(PRODUCT_SLOT), context.profile
+    fact, profile = context.fact(focus.PRODUCT_SLOT), context.profile
     # A profile that promises a window only does not remember products beyond it either.
     since = context.current[0].turn - profile.window_turns if profile.mode is Mode.WINDOW else 0
     named = (*fact.superseded, fact.evidence) if fact else ()
@@ -95,22 +107,3 @@ def _budget(context: Context) -> Budget | None:
     low = figures[0] if len(figures) > 1 or fields.get("bound") == "min" else None
     high = figures[-1] if len(figures) > 1 or low is None else None
     return Budget(low, high, fields.get("currency", ""))
-
-
-def _follow_focus(conversation: Conversation, context: Context, knowledge: Knowledge) -> bool:
-    """Records the product that words such as "the second one" mean. True if it is a new one."""
-    fact, message = context.fact(PRODUCT_SLOT), context.current[-1]
-    unchanged = fact and fact.value == knowledge.focus
-    if not knowledge.focus or unchanged or PRODUCT_SLOT not in context.slots:
-        return False
-    conversation.session.observations.create(
-        slot=PRODUCT_SLOT,
-        value=knowledge.focus,
-        text=message.text,
-        end=len(message.text),
-        seq=message.seq,
-        turn=message.turn,
-        said_at=conversation.session.last_message_at,
-        origin=Origin.REFERENCE,
-    )
-    return True

@@ -8,6 +8,8 @@ class Cause(StrEnum):
     EMPTY = "empty"
     TOO_LONG = "too_long"
     KEY_REUSED = "key_reused"
+    HELD = "held"
+    IDENTITY = "identity"
     # After these two, the same request may be tried again.
     BUSY = "busy"
     RATE_LIMITED = "rate_limited"
@@ -25,4 +27,10 @@ class RefusedError(Exception):
         return _STATUSES.get(self.cause, 422)
 
 
-_STATUSES = {Cause.KEY_REUSED: 409, Cause.BUSY: 429, Cause.RATE_LIMITED: 429}
+_STATUSES = {
+    Cause.IDENTITY: 401,
+    Cause.HELD: 409,
+    Cause.KEY_REUSED: 409,
+    Cause.BUSY: 429,
+    Cause.RATE_LIMITED: 429,
+}

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.utils.translation import gettext as _
 
+from chatbot.conversations import metrics
 from chatbot.conversations.accepting import Accepted, Sent, accept
 from chatbot.conversations.refusals import Cause, RefusedError
 from chatbot.conversations.threads import in_database
@@ -81,3 +82,4 @@ class Runner:
 
 
 runner = Runner(settings.CHATBOT_REPLIES_AT_ONCE, settings.CHATBOT_REPLY_QUEUE)
+metrics.IN_HAND.set_function(lambda: runner.load)

@@ -4,6 +4,7 @@ import re
 
 from django.utils.translation import gettext as _
 
+from chatbot.conversations.masking import masked
 from chatbot.conversations.refusals import Cause, RefusedError
 
 MAX_CHARACTERS = 4000
@@ -12,8 +13,13 @@ MAX_CHARACTERS = 4000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
+def storable(text: str, limit: int = MAX_CHARACTERS) -> str:
+    """Somebody's words, as they may be kept."""
+    return masked(checked(text, limit))
+
+
 def checked(text: str, limit: int = MAX_CHARACTERS) -> str:
-    """`text` as it may be stored."""
+    """`text`, unless it is too long or no database could hold it."""
     if len(text) > limit:
         detail = _("The text has %(length)d characters, and the limit is %(limit)d.")
         raise RefusedError(Cause.TOO_LONG, detail % {"length": len(text), "limit": limit})

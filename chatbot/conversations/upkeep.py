@@ -1,16 +1,33 @@
 """What falls due with the passing of time alone."""
 
+import time
 from datetime import timedelta
 
-from chatbot.conversations import images
+from django.db import transaction
+
+from chatbot.conversations import alerts, erasure, handoff, images, tallies
+from chatbot.conversations.models import Conversation
 from contextmode.services import sessions
 
 EVERY = timedelta(minutes=1)
-# Enough for two million conversations a day.
-BATCH = 1500
+# A backlog is worked off over several rounds, each chore taking at most this long.
+SECONDS_FOR_A_CHORE = 12
+# Between batches, for the chats that wait to write.
+PAUSE_SECONDS = 0.05
 
 
 def keep_up() -> None:
-    for session_id in list(sessions.idle_sessions().values_list("pk", flat=True)[:BATCH]):
-        sessions.expire(session_id)
+    handoff.release_abandoned()
+    alerts.retry_due()
     images.delete_unsent()
+    for batch in (_expire_idle, tallies.count_changed, erasure.delete_outlived):
+        deadline = time.monotonic() + SECONDS_FOR_A_CHORE
+        while batch() and time.monotonic() < deadline:
+            time.sleep(PAUSE_SECONDS)
+
+
+@transaction.atomic
+def _expire_idle() -> bool:
+    expired = sessions.expire_idle()
+    Conversation.objects.filter(pk__in=expired).update(counted=False)
+    return bool(expired)

@@ -9,4 +9,4 @@ class ShopConfig(AppConfig):
     def ready(self) -> None:
         from contextmode.services import revisions
 
-        revisions.watch(revisions.CONFIGURATION, self.get_model("Shop"))
+        revisions.watch(revisions.CONFIGURATION, *self.get_models())

@@ -36,6 +36,8 @@ class Draft:
     text: str
     # Shown to staff: a model's name, say.
     author: str
+    # Why this stands in for the summary that was wanted, if it does.
+    failure: str = ""
 
 
 class Summariser(Protocol):

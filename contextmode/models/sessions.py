@@ -41,6 +41,8 @@ class Session(models.Model):
 
     last_seq = models.PositiveIntegerField(_("messages"), default=0)
     turns = models.PositiveIntegerField(_("turns"), default=0)
+    # An estimate of what sending the whole history would take.
+    tokens = models.PositiveBigIntegerField(default=0)
     # The customer's latest message, and the latest that has had its reply.
     asked_seq = models.PositiveIntegerField(default=0)
     answered_seq = models.PositiveIntegerField(default=0)

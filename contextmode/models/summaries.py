@@ -15,6 +15,10 @@ class Summary(models.Model):
     through_turn = models.PositiveIntegerField()
     text = models.TextField()
     author = models.CharField(max_length=200)
+    failure = models.CharField(max_length=30, blank=True)
+    # Of the model numbers and prices that were folded in: how many it has, and which it lacks.
+    kept = models.PositiveIntegerField(default=0)
+    lost = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -7,11 +7,13 @@ from django.utils import timezone
 
 from contextmode.core.assembly import Prompt
 from contextmode.core.context import Context, LastChat
+from contextmode.core.facts import standing_facts
 from contextmode.core.messages import Source
 from contextmode.core.modes import Profile
+from contextmode.core.withdrawal import withdrawals, without_withdrawn
 from contextmode.models import Session, Snapshot
 from contextmode.services.configuration import current_configuration
-from contextmode.services.facts import facts_of
+from contextmode.services.facts import observations_of
 from contextmode.services.history import messages_of
 
 
@@ -20,16 +22,17 @@ class NothingToAnswerError(LookupError):
 
 
 def load_context(session: Session, profile: Profile | None = None) -> Context:
-    """The context for answering the unanswered messages of a session that the caller is `writing`."""
+    """The context for answering what is unanswered, in a session that the caller is `writing`."""
     configuration = current_configuration()
     profile = profile or configuration.profile(session.profile_id)
-    messages = messages_of(session)
+    slots = configuration.rules.slots
+    observations = observations_of(session, slots)
+    messages = without_withdrawn(messages_of(session), withdrawals(observations))
     answered, later = messages[: session.answered_seq], messages[session.answered_seq :]
     current = [message for message in later if message.source == Source.CUSTOMER]
     if not current:
         raise NothingToAnswerError(session.pk)
     summary = session.summaries.last()
-    previous = session.previous
     return Context(
         current=current,
         history=answered + [message for message in later if message.source != Source.CUSTOMER],
@@ -37,10 +40,15 @@ def load_context(session: Session, profile: Profile | None = None) -> Context:
         profile=profile,
         language=session.spoken_language,
         summary=summary.to_core() if summary else None,
-        facts=facts_of(session, configuration.rules.slots, turn=current[0].turn),
-        slots=configuration.rules.slots,
-        last_chat=LastChat(previous.gist, previous.last_message_at) if previous else None,
+        facts=standing_facts(observations, slots, turn=current[0].turn),
+        slots=slots,
+        last_chat=last_chat_of(session),
     )
+
+
+def last_chat_of(session: Session) -> LastChat | None:
+    previous = session.previous
+    return LastChat(previous.gist, previous.last_message_at) if previous and previous.gist else None
 
 
 def store_snapshot(

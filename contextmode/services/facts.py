@@ -1,9 +1,10 @@
-"""Reads the facts that stand, and records what was found or corrected."""
+"""Reads the facts that stand, and what they rest on."""
 
 from collections.abc import Mapping
 
-from django.utils import timezone
+from django.db.models import QuerySet
 
+from contextmode.core import facts
 from contextmode.core.extraction.findings import Finding
 from contextmode.core.facts import Fact, Origin, standing_facts
 from contextmode.core.slots import Lifetime, Slot
@@ -22,16 +23,25 @@ def facts_of(
     """
     if slots is None:
         slots = current_configuration().rules.slots
-    observations = [row.to_core() for row in session.observations.all()]
-    if session.customer:
-        lasting = [slot.name for slot in slots.values() if slot.lifetime is Lifetime.CUSTOMER]
-        elsewhere = (
-            Observation.objects.filter(session__customer=session.customer, slot__in=lasting)
-            .exclude(session=session)
-            .order_by("-said_at", "-pk")
-        )
-        observations += [row.to_core(carried=True) for row in elsewhere[:MAX_CARRIED_OBSERVATIONS]]
+    observations = observations_of(session, slots)
     return standing_facts(observations, slots, turn=session.turns if turn is None else turn)
+
+
+def observations_of(session: Session, slots: Mapping[str, Slot]) -> list[facts.Observation]:
+    own = _in_core(Observation.objects.filter(session=session.pk), carried=False)
+    if not session.customer:
+        return own
+    lasting = [slot.name for slot in slots.values() if slot.lifetime is Lifetime.CUSTOMER]
+    elsewhere = (
+        Observation.objects.filter(session__customer=session.customer, slot__in=lasting)
+        .exclude(session=session.pk)
+        .order_by("-said_at", "-pk")
+    )
+    return own + _in_core(elsewhere[:MAX_CARRIED_OBSERVATIONS], carried=True)
+
+
+def _in_core(rows: QuerySet[Observation], *, carried: bool) -> list[facts.Observation]:
+    return [row.to_core(carried=carried) for row in rows]
 
 
 def observation_of(finding: Finding, message: Message, origin: Origin = Origin.RULE) -> Observation:
@@ -50,29 +60,4 @@ def observation_of(finding: Finding, message: Message, origin: Origin = Origin.R
         origin=origin,
         rule=finding.rule,
         rule_version=finding.rule_version,
-    )
-
-
-def correct_fact(session: Session, fact: Fact, value: str, *, author: str) -> None:
-    """Puts `value` in place of `fact`, in a session that the caller is `writing`."""
-    if fact.slot.several:
-        remove_fact(session, fact, author=author)
-    _edit(session, fact, value, author, removal=False)
-
-
-def remove_fact(session: Session, fact: Fact, *, author: str) -> None:
-    _edit(session, fact, fact.value, author, removal=True)
-
-
-def _edit(session: Session, fact: Fact, value: str, author: str, *, removal: bool) -> None:
-    session.observations.create(
-        slot=fact.slot.name,
-        value=value,
-        removal=removal,
-        seq=session.last_seq,
-        turn=session.turns,
-        said_at=max(timezone.now(), session.last_message_at),
-        origin=Origin.EDIT,
-        author=author,
-        corrects_id=fact.evidence.id,
     )

@@ -37,9 +37,12 @@ class Reader:
             seq__range=(before_seq - QUESTION_LIFETIME, before_seq - 1)
         )
         self.recent = list(latest.values_list("source", "text"))
-        observed = session.observations.filter(seq__lt=before_seq, removal=False).order_by("-pk")
-        for slot, value in reversed(observed.values_list("slot", "value")[:STANDING_OBSERVATIONS]):
+        observed = session.observations.filter(seq__lt=before_seq).order_by("-pk")
+        rows = observed.values_list("slot", "value", "removal")[:STANDING_OBSERVATIONS]
+        for slot, value, removal in reversed(rows):
             self._note(slot, value)
+            if removal:
+                del self.standing[slot]
 
     def situation(self, at: datetime) -> Situation:
         now = at.astimezone(self.surroundings.zone)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 
 from contextmode.core.language import Language
@@ -61,17 +61,15 @@ def switch_profile(session_id: UUID, profile: Profile | None) -> None:
         session.save(update_fields=["profile"])
 
 
-def idle_sessions() -> QuerySet[Session]:
-    idle_since = timezone.now() - IDLE_EXPIRY
-    return Session.objects.filter(expired_at=None, last_message_at__lte=idle_since)
-
-
-def expire(session_id: UUID) -> bool:
-    """Marks the session if it is still idle. Nothing is forgotten, and a message resumes it."""
-    expired = idle_sessions().filter(pk=session_id).update(expired_at=timezone.now())
-    if expired:
+def expire_idle(limit: int = 500) -> list[UUID]:
+    """Marks idle sessions and gives their ids. Nothing is forgotten; a message resumes one."""
+    now = timezone.now()
+    idle = Session.objects.filter(expired_at=None, last_message_at__lte=now - IDLE_EXPIRY)
+    ids = list(idle.values_list("pk", flat=True)[:limit])
+    idle.filter(pk__in=ids).update(expired_at=now)
+    for session_id in ids:
         history.evict(session_id)
-    return bool(expired)
+    return ids
 
 
 def erase(session_id: UUID) -> None:

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from contextmode.core.details import retention
 from contextmode.core.extractive import extractive_summary
 from contextmode.core.folding import Summariser, clip, is_due, plan_fold
 from contextmode.core.modes import Profile
@@ -27,20 +28,24 @@ def summarise(
     if session is None:
         raise SessionGoneError(session_id)
     profile = profile or current_configuration().profile(session.profile_id)
-    previous = session.summaries.last()
+    removals = session.observations.filter(removal=True)
+    previous, removed = session.summaries.last(), removals.count()
     from_seq = previous.through_seq + 1 if previous else 1
     unsummarised = [message.to_core() for message in session.messages.filter(seq__gte=from_seq)]
     messages = plan_fold(unsummarised, session.answered_seq, profile)
     if not messages:
         return None
 
-    draft = summariser(fold_of(session, previous, messages, profile.summary_characters))
+    fold = fold_of(session, previous, messages, profile.summary_characters)
+    draft = summariser(fold)
     text = clip(draft.text, profile.summary_characters)
     if not text:
         raise ValueError(f"The summariser {draft.author!r} returned no text.")
+    details = retention(fold, text)
 
     with writing(session_id) as session:
-        if session.summaries.last() != previous:
+        # Another summary was first, or this one may hold a fact that was removed meanwhile.
+        if session.summaries.last() != previous or removals.count() != removed:
             return None
         return session.summaries.create(
             from_seq=from_seq,
@@ -48,4 +53,7 @@ def summarise(
             through_turn=messages[-1].turn,
             text=text,
             author=draft.author,
+            failure=draft.failure,
+            kept=details.kept,
+            lost=list(details.lost),
         )

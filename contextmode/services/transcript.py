@@ -9,6 +9,7 @@ from contextmode.core.extraction.findings import Extraction
 from contextmode.core.hunches import missed_slots
 from contextmode.core.language import detect_language
 from contextmode.core.messages import Source
+from contextmode.core.tokens import MESSAGE_OVERHEAD, estimate_tokens
 from contextmode.models import Conflict, Hunch, Message, Observation, Session
 from contextmode.services.facts import observation_of
 from contextmode.services.reading import Reader
@@ -40,7 +41,7 @@ def append(
     session.save(
         update_fields=[
             "last_seq", "turns", "asked_seq", "answered_seq", "language", "last_message_at",
-            "expired_at",
+            "expired_at", "tokens",
         ]
     )  # fmt: skip
     if any(entry.source == Source.CUSTOMER for entry in entries):
@@ -53,6 +54,8 @@ def _next_message(session: Session, entry: Entry) -> Message:
     # Facts are ordered by this time, so it never runs backwards between processes.
     session.last_message_at = max(timezone.now(), session.last_message_at)
     session.expired_at = None
+    if entry.source != Source.SYSTEM:
+        session.tokens += estimate_tokens(entry.text) + MESSAGE_OVERHEAD
     if entry.source == Source.CUSTOMER:
         session.turns += 1
         session.asked_seq = session.last_seq

@@ -27,8 +27,10 @@ def confirmations(prompt: Prompt) -> Iterator[str]:
         if fact.changed:
             phrase = "confirm" if fact.slot.confirm_changes else "changed"
         yield _about(fact, phrase, language)
-    if any(fact.slot.name == "decision" for fact in given):
-        yield say(language, "cannot_act")
+
+
+def just_decided(prompt: Prompt) -> bool:
+    return any(fact.slot.name == "decision" for fact in _sent_as(prompt, Reason.JUST_GIVEN))
 
 
 def asked_again(prompt: Prompt) -> list[str]:

@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 
+from django.utils import translation
+
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.built_in import remembering, selling
 from chatbot.assistant.built_in.phrases import say
-from chatbot.assistant.wording import cues
+from chatbot.assistant.people import Handoff
+from chatbot.assistant.wording import LOCALES, cues
 from chatbot.knowledge.listings import Asked, Purpose
 from contextmode.core.assembly import Prompt
-from contextmode.core.cues import is_question
+from contextmode.core.cues import is_personal, is_question
+from contextmode.core.folding import join_sentences
 from contextmode.core.language import mentions
 from contextmode.core.tokens import estimate_tokens
 
-SMALL_TALK = ("thanks", "farewell", "greeting", "acknowledgement")
+SMALL_TALK = ("introduction", "thanks", "farewell", "greeting", "acknowledgement")
 # A longer message that begins with "hello" goes on to ask something.
 SMALL_TALK_TOKENS = 6
 
@@ -27,10 +31,14 @@ class Answer:
 def answer(briefing: Briefing) -> Answer:
     prompt = briefing.prompt
     confirmed = list(remembering.confirmations(prompt))
-    if briefing.image_unseen:
+    if briefing.occasion.image_unseen:
         confirmed.insert(0, say(prompt.language, "image_unseen"))
+    if briefing.occasion.person_asked_for:
+        return Answer("\n\n".join([*confirmed, *_calling_staff(briefing)]))
     if confirmed:
         paragraphs = confirmed + _from_knowledge(briefing, policies=is_question(prompt.question))
+        if remembering.just_decided(prompt):
+            paragraphs.append(_with_offer(briefing, "cannot_act"))
     else:
         paragraphs = (
             remembering.asked_again(prompt)
@@ -39,20 +47,36 @@ def answer(briefing: Briefing) -> Answer:
             or _small_talk(prompt)
         )
     if not paragraphs:
-        return Answer(say(prompt.language, "unknown"), known=False)
+        return Answer(_with_offer(briefing, "unknown"), known=False)
     return Answer("\n\n".join(paragraphs))
 
 
 def answer_in_place_of(briefing: Briefing, stopped_kind: str) -> Answer:
     """A true answer, for when the guard has stopped the model's."""
     language, own = briefing.prompt.language, answer(briefing)
-    caveat = say(language, "cannot_act" if stopped_kind == "claim" else "no_such_price")
+    claimed = stopped_kind == "claim"
+    caveat = _with_offer(briefing, "cannot_act") if claimed else say(language, "no_such_price")
     if not own.known:
         prices = [selling.headline(listing, language) for listing in briefing.knowledge.products]
-        return Answer("\n\n".join([caveat] if stopped_kind == "claim" else [*prices, caveat]))
+        return Answer("\n\n".join([caveat] if claimed else [*prices, caveat]))
     if stopped_kind == "price" or caveat in own.text:
         return own
     return Answer(f"{own.text}\n\n{caveat}")
+
+
+def _with_offer(briefing: Briefing, phrase: str) -> str:
+    language = briefing.prompt.language
+    called = briefing.occasion.handoff is not Handoff.NONE
+    return join_sentences([say(language, phrase), say(language, "called" if called else "offer")])
+
+
+def _calling_staff(briefing: Briefing) -> list[str]:
+    language = briefing.prompt.language
+    if briefing.occasion.handoff is not Handoff.AWAY:
+        return [say(language, "staff_called")]
+    with translation.override(LOCALES[language]):
+        hours = ", ".join(map(str, briefing.shop.hours.all()))
+    return [say(language, "staff_away"), *([say(language, "hours", hours=hours)] if hours else [])]
 
 
 def _from_knowledge(briefing: Briefing, *, policies: bool = True) -> list[str]:
@@ -72,4 +96,5 @@ def _small_talk(prompt: Prompt) -> list[str]:
         fits = short or (kind in ("thanks", "farewell") and not is_question(text))
         if fits and mentions(text, cues(kind)):
             return [say(prompt.language, kind)]
-    return []
+    told = is_personal(text) and not is_question(text)
+    return [say(prompt.language, "kept_in_mind")] if told else []

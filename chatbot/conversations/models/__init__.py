@@ -1,6 +1,18 @@
-from chatbot.conversations.models.calls import ModelCall
+from chatbot.conversations.models.calls import ModelCall, Spending
 from chatbot.conversations.models.conversations import Conversation
+from chatbot.conversations.models.desk import Alert, Presence
 from chatbot.conversations.models.images import Image
 from chatbot.conversations.models.replies import Reply
+from chatbot.conversations.models.tallies import Share, Tally
 
-__all__ = ["Conversation", "Image", "ModelCall", "Reply"]
+__all__ = [
+    "Alert",
+    "Conversation",
+    "Image",
+    "ModelCall",
+    "Presence",
+    "Reply",
+    "Share",
+    "Spending",
+    "Tally",
+]

@@ -36,3 +36,13 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} by {self.model}"
+
+
+class Spending(models.Model):
+    """What a day's calls have cost, at the prices of the time. The daily cap is held against it."""
+
+    day = models.DateField(primary_key=True)
+    amount = models.DecimalField(max_digits=18, decimal_places=10, default=0)
+
+    def __str__(self) -> str:
+        return f"{self.day}: {self.amount}"

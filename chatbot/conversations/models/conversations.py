@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from chatbot.assistant.people import Handoff
 from contextmode.models import Session
 
 
@@ -23,6 +24,16 @@ class Conversation(models.Model):
     # The agent who answered last, and the ids of the products last offered together.
     agent = models.CharField(max_length=50, blank=True)
     shown = models.JSONField(default=list, blank=True)
+    # The product of the shop's page on which the customer last wrote, as the page named it.
+    page_product = models.CharField(max_length=255, blank=True)
+
+    # The bot's last reply offered a person, so a plain yes asks for one.
+    offered_person = models.BooleanField(default=False)
+    # The latest message that asked for a person, and since when none has come.
+    handoff_seq = models.PositiveIntegerField(default=0)
+    waiting_since = models.DateTimeField(null=True, blank=True)
+    # Nobody was at the desk when they asked.
+    unattended = models.BooleanField(default=False)
     # While a member of staff holds the chat, the bot is silent.
     holder = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -41,6 +52,16 @@ class Conversation(models.Model):
     claim = models.UUIDField(null=True, blank=True)
     # The customer pressed Stop for their messages up to this one.
     stop_seq = models.PositiveIntegerField(default=0)
+
+    # Whether any reply had this trouble, kept here so that lists need no join.
+    unanswered = models.BooleanField(default=False)
+    guarded = models.BooleanField(default=False)
+    model_failed = models.BooleanField(default=False)
+    rated_down = models.BooleanField(default=False)
+    # The customer's answer to "did this solve it?".
+    solved = models.BooleanField(null=True, blank=True)
+    # The dashboard's tallies have it as it stands.
+    counted = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = _("conversation")
@@ -64,6 +85,14 @@ class Conversation(models.Model):
                 condition=models.Q(work_due_at__isnull=False),
                 name="conversation_work_due",
             ),
+            models.Index(
+                fields=["waiting_since"],
+                condition=models.Q(waiting_since__isnull=False),
+                name="conversation_waiting",
+            ),
+            models.Index(
+                fields=["session"], condition=models.Q(counted=False), name="conversation_uncounted"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -72,6 +101,14 @@ class Conversation(models.Model):
     @property
     def answering(self) -> bool:
         return self.reply_due_at is not None
+
+    @property
+    def handoff(self) -> Handoff:
+        if self.holder_id:
+            return Handoff.HELD
+        if self.waiting_since:
+            return Handoff.AWAY if self.unattended else Handoff.WAITING
+        return Handoff.NONE
 
     @property
     def pending(self) -> bool:

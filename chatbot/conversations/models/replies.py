@@ -38,11 +38,31 @@ class Reply(models.Model):
     first_word_ms = models.PositiveIntegerField()
     latency_ms = models.PositiveIntegerField()
 
+    # What the dashboard needs of the receipt, which may be deleted sooner.
+    profile = models.CharField(max_length=50, blank=True)
+    prompt_tokens = models.PositiveIntegerField(default=0)
+    # What the prompt would have taken with the whole history in it.
+    full_tokens = models.PositiveBigIntegerField(default=0)
+    history_turns = models.PositiveIntegerField(default=0)
+    trimmed = models.BooleanField(default=False)
+
+    # The customer's thumb: up, down or none.
+    helpful = models.BooleanField(null=True, blank=True)
+    # An operator has dealt with the question that it could not answer.
+    reviewed = models.BooleanField(default=False)
+
     class Meta:
         verbose_name = _("reply")
         verbose_name_plural = _("replies")
         constraints = [
             models.UniqueConstraint(fields=["conversation", "from_seq"], name="answered_once")
+        ]
+        indexes = [
+            models.Index(
+                fields=["message"],
+                condition=models.Q(unanswered=True, reviewed=False),
+                name="reply_to_review",
+            )
         ]
 
     def __str__(self) -> str:

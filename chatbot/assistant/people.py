@@ -1,0 +1,39 @@
+"""The words by which a customer asks for a person, or the bot offers one."""
+
+import re
+from enum import StrEnum
+from functools import cache
+
+from chatbot.assistant.wording import cues
+from contextmode.core.folding import sentences
+from contextmode.core.language import fold, mentions
+
+
+class Handoff(StrEnum):
+    NONE = ""
+    # A person has been asked for, and the bot goes on helping.
+    WAITING = "waiting"
+    # The same, with nobody at the desk.
+    AWAY = "away"
+    HELD = "held"
+
+
+def asks_for_person(text: str, *, offered: bool) -> bool:
+    """`offered` is whether the bot has just offered one."""
+    said = fold(text).strip()
+    if offered and _pattern("agreement").fullmatch(re.sub(r"[^\w']+", " ", said).strip()):
+        return True
+    return any(
+        _pattern("person_wanted").search(clause.strip()) and not _pattern("refusal").search(clause)
+        for clause in re.split(r"[,.;!?。、\n]", said)
+    )
+
+
+def offers_person(reply: str) -> bool:
+    last = fold("".join(sentences(reply)[-1:]))
+    return last.endswith("?") and mentions(last, cues("person"))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{each})" for each in cues(name)))

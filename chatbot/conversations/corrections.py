@@ -1,0 +1,38 @@
+"""The customer, or staff, correct a fact or remove it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from chatbot.conversations import afterwards
+from chatbot.conversations.editing import editing
+from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.conversations.texts import storable
+from contextmode.services import corrections
+
+MAX_VALUE = 500
+
+
+def correct(conversation_id: UUID, fact_id: int, value: str, *, author: str) -> None:
+    value = " ".join(storable(value, MAX_VALUE).split())
+    if not value:
+        raise RefusedError(Cause.EMPTY, _("Give the right value, or remove the fact."))
+    with _changing(conversation_id):
+        corrections.correct_fact(conversation_id, fact_id, value, author=author)
+
+
+def remove(conversation_id: UUID, fact_id: int, *, author: str) -> None:
+    with _changing(conversation_id):
+        corrections.remove_fact(conversation_id, fact_id, author=author)
+
+
+@contextmanager
+def _changing(conversation_id: UUID) -> Iterator[None]:
+    try:
+        yield
+    except corrections.FactGoneError:
+        raise RefusedError(Cause.INVALID, _("That has changed meanwhile. Look again.")) from None
+    with editing(conversation_id) as conversation:
+        afterwards.schedule_if_due(conversation)

@@ -1,0 +1,25 @@
+"""A sender's key makes a message safe to send again."""
+
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from chatbot.conversations.models import Conversation
+from chatbot.conversations.refusals import Cause, RefusedError
+
+MAX_KEY = 255
+
+
+def stored_before(
+    conversation: Conversation, key: str, text: str, image: UUID | None = None
+) -> int | None:
+    """The number of the message that was stored under `key`."""
+    if not key:
+        return None
+    # The second condition is that of the index on keys, which SQLite only then uses.
+    same_key = conversation.session.messages.filter(key=key).exclude(key="").order_by()
+    for seq, stored_text, stored_image in same_key.values_list("seq", "text", "image"):
+        if stored_image != image or (text.strip() and stored_text != text):
+            raise RefusedError(Cause.KEY_REUSED, _("This key was used for another message."))
+        return seq
+    return None

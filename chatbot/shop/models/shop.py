@@ -1,0 +1,163 @@
+from datetime import datetime
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.shop import validators
+from chatbot.shop.validators import listed
+from contextmode.core.language import Language
+from contextmode.services.revisions import CONFIGURATION, until_edited
+
+_DAYS = [MinValueValidator(1), MaxValueValidator(36_500)]
+
+
+class Shop(models.Model):
+    """The one row of settings that belong to the operator rather than to the deployment."""
+
+    class Tone(models.TextChoices):
+        FRIENDLY = "friendly", _("Friendly")
+        FORMAL = "formal", _("Formal")
+        PLAYFUL = "playful", _("Playful")
+
+    name = models.CharField(_("name"), max_length=80, blank=True)
+    name_zh = models.CharField(_("name in Chinese"), max_length=80, blank=True)
+    greeting = models.TextField(_("greeting"), max_length=500, blank=True)
+    greeting_zh = models.TextField(_("greeting in Chinese"), max_length=500, blank=True)
+    suggestions = models.TextField(
+        _("suggested questions"), max_length=1000, blank=True, help_text=_("One on each line.")
+    )
+    suggestions_zh = models.TextField(
+        _("suggested questions in Chinese"),
+        max_length=1000,
+        blank=True,
+        help_text=_("One on each line."),
+    )
+    currency = models.CharField(
+        _("currency"), max_length=3, default="CNY", validators=[validators.validate_currency]
+    )
+    time_zone = models.CharField(
+        _("time zone"),
+        max_length=64,
+        default="Asia/Shanghai",
+        validators=[validators.validate_time_zone],
+    )
+    countries = models.CharField(
+        _("countries"),
+        max_length=60,
+        default="CN, US",
+        validators=[validators.validate_countries],
+        help_text=_("A phone number without a prefix is tried in these countries, in order."),
+    )
+    language = models.CharField(
+        _("language"),
+        max_length=8,
+        blank=True,
+        choices=[("", _("The browser's")), ("en", _("English")), ("zh", _("Chinese"))],
+        help_text=_("The chat opens in it. Replies follow the language that the customer writes."),
+    )
+    tone = models.CharField(
+        _("tone"),
+        max_length=10,
+        choices=Tone,
+        default=Tone.FRIENDLY,
+        help_text=_("How the model is asked to write."),
+    )
+    colour = models.CharField(
+        _("colour"), max_length=7, default="#0f766e", validators=[validators.validate_colour]
+    )
+    sites = models.TextField(
+        _("allowed sites"),
+        max_length=2000,
+        blank=True,
+        validators=[validators.validate_sites],
+        help_text=_("The sites that may show the widget, one on each line: https://example.com"),
+    )
+    alert_emails = models.CharField(
+        _("alert emails"),
+        max_length=1000,
+        blank=True,
+        validators=[validators.validate_emails],
+        help_text=_("Who is told when a customer asks for a person. Separate them with commas."),
+    )
+    cost_currency = models.CharField(
+        _("currency of model prices"),
+        max_length=3,
+        default="USD",
+        validators=[validators.validate_currency],
+    )
+    daily_cap = models.DecimalField(
+        _("daily spending cap"),
+        max_digits=12,
+        decimal_places=4,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("Past it, the built-in responder serves until midnight. Empty for no cap."),
+    )
+    conversation_days = models.PositiveIntegerField(
+        _("days to keep conversations"),
+        null=True,
+        blank=True,
+        default=365,
+        validators=_DAYS,
+        help_text=_("Counted from the last message. Empty keeps them for good."),
+    )
+    snapshot_days = models.PositiveIntegerField(
+        _("days to keep snapshots"),
+        null=True,
+        blank=True,
+        default=30,
+        validators=_DAYS,
+        help_text=_("The exact request behind each reply. Empty keeps it as long as its chat."),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("shop settings")
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_shop")]
+
+    def __str__(self) -> str:
+        return self.name or self.name_zh or gettext("Our shop")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def country_codes(self) -> tuple[str, ...]:
+        return tuple(listed(self.countries.upper()))
+
+    @property
+    def allowed_sites(self) -> list[str]:
+        return [site.lower().rstrip("/") for site in listed(self.sites)]
+
+    def is_open(self, now: datetime) -> bool:
+        """A shop that states no hours is always open."""
+        hours = self.hours.all()
+        return not hours or any(each.cover(now.astimezone(self.zone)) for each in hours)
+
+    def cost_of(self, model: str, prompt_tokens: int, completion_tokens: int) -> Decimal | None:
+        """None where the operator has given the model no price."""
+        priced = (price for price in self.prices.all() if price.model == model)
+        return next((price.of(prompt_tokens, completion_tokens) for price in priced), None)
+
+    def name_in(self, language: Language) -> str:
+        return (self.name_zh if language == "zh" else "") or self.name or self.name_zh
+
+    def greeting_in(self, language: Language) -> str:
+        return self.greeting_zh if language == "zh" else self.greeting
+
+    def suggestions_in(self, language: Language) -> list[str]:
+        lines = (self.suggestions_zh if language == "zh" else self.suggestions).splitlines()
+        return [line.strip() for line in lines if line.strip()]
+
+
+@until_edited(CONFIGURATION)
+def current_shop() -> Shop:
+    """The settings as they stand, shared between threads: read them, and edit a fresh row."""
+    shop = Shop.objects.first() or Shop(id=1)
+    models.prefetch_related_objects([shop], "hours", "prices")
+    return shop

@@ -1,0 +1,80 @@
+"""Keeps a removed fact out of every prompt, though the messages that gave it are never changed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from contextmode.core.facts import Observation
+from contextmode.core.messages import Message
+
+BLANK = "[…]"
+# Shorter words, such as a quantity, turn up by chance, so they go only where they were said.
+MIN_TRACEABLE = 3
+# A reply may echo part of an address. Any run of this many of its letters, or characters, goes too.
+ENGLISH_RUN, CHINESE_RUN = 10, 5
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """Words to blank out of the messages up to `through_seq`. Said again later, they count anew."""
+
+    through_seq: int
+    anywhere: re.Pattern[str]
+    own_words: re.Pattern[str]
+    said_in: frozenset[int]
+
+    def apply(self, message: Message) -> Message:
+        if message.seq > self.through_seq:
+            return message
+        text = _blank(message.text, self.anywhere)
+        if message.seq in self.said_in:
+            text = _blank(text, self.own_words)
+        return message._replace(text=text)
+
+
+def withdrawals(observations: Sequence[Observation]) -> list[Withdrawal]:
+    """One for each removal among a session's own observations. Its `text` lists the words."""
+    return [
+        _withdrawal(removal, observations)
+        for removal in observations
+        if removal.removal and removal.text and not removal.carried
+    ]
+
+
+def without_withdrawn(messages: list[Message], withdrawn: Iterable[Withdrawal]) -> list[Message]:
+    for withdrawal in withdrawn:
+        messages = [withdrawal.apply(message) for message in messages]
+    return messages
+
+
+def _withdrawal(removal: Observation, observations: Sequence[Observation]) -> Withdrawal:
+    phrases = removal.text.splitlines()
+    said_in = {
+        seen.seq
+        for seen in observations
+        if seen.slot == removal.slot and not seen.carried and " ".join(seen.text.split()) in phrases
+    }
+    traceable = [each for each in phrases if len(each) >= MIN_TRACEABLE or not each.isascii()]
+    runs = [run for phrase in traceable for run in _runs(phrase)]
+    return Withdrawal(removal.seq, _any_of(runs), _any_of(phrases), frozenset(said_in))
+
+
+def _runs(phrase: str) -> list[str]:
+    size = ENGLISH_RUN if phrase.isascii() else CHINESE_RUN
+    return [phrase[at : at + size] for at in range(max(len(phrase) - size, 0) + 1)]
+
+
+def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Looks ahead only, so that overlapping runs are all found."""
+    longest_first = sorted(set(phrases), key=len, reverse=True)
+    choices = "|".join(re.escape(each).replace("\\ ", r"\s+") for each in longest_first)
+    return re.compile(f"(?=({choices or '(?!)'}))", re.IGNORECASE)
+
+
+def _blank(text: str, pattern: re.Pattern[str]) -> str:
+    parts, done = [], 0
+    for start, end in (found.span(1) for found in pattern.finditer(text)):
+        if start > done or not parts:
+            parts += [text[done:start], BLANK]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])

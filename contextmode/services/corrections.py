@@ -1,0 +1,87 @@
+"""A person corrects a fact by hand, or has it removed."""
+
+from functools import partial
+from uuid import UUID
+
+from django.utils import timezone
+
+from contextmode.core.facts import Fact, Origin
+from contextmode.core.language import Language
+from contextmode.core.slots import Lifetime
+from contextmode.models import Session
+from contextmode.services.facts import facts_of
+from contextmode.services.sessions import writing
+
+_LANGUAGES: tuple[Language, ...] = ("en", "zh")
+_TYPED = (Origin.RULE, Origin.MODEL)
+
+
+class FactGoneError(LookupError):
+    """The fact has been changed or removed since it was shown."""
+
+
+def correct_fact(session_id: UUID, observation_id: int, value: str, *, author: str) -> None:
+    """Puts `value` in place of the fact that rests on that observation."""
+    with writing(session_id) as session:
+        fact = _standing(session, observation_id)
+        edit = partial(_edit, session, fact, author)
+        if fact.slot.several:
+            edit(value=fact.value, removal=True)
+        edit(value=_code_for(fact, value), corrects_id=observation_id)
+
+
+def remove_fact(session_id: UUID, observation_id: int, *, author: str) -> None:
+    """Takes the fact back, in every chat that it lasts for, with the values that it replaced.
+
+    A summary may hold it in other words, so their summaries go too, and fall due again.
+    """
+    with writing(session_id) as session:
+        fact = _standing(session, observation_id)
+        _withdraw(session, fact, author, corrects_id=observation_id)
+    if session.customer and fact.slot.lifetime is Lifetime.CUSTOMER:
+        others = Session.objects.filter(customer=session.customer).exclude(pk=session_id)
+        for other_id in others.values_list("pk", flat=True):
+            with writing(other_id) as other:
+                _withdraw(other, fact, author)
+
+
+def _standing(session: Session, observation_id: int) -> Fact:
+    for fact in facts_of(session):
+        if fact.evidence.id == observation_id:
+            return fact
+    raise FactGoneError(observation_id)
+
+
+def _code_for(fact: Fact, value: str) -> str:
+    """People are shown 换货, and type that, where the slot's value is `exchange`."""
+    codes = fact.slot.value_labels
+    return next((code for code, labels in codes.items() if value in labels.values()), value)
+
+
+def _withdraw(session: Session, fact: Fact, author: str, corrects_id: int | None = None) -> None:
+    seen = [*fact.superseded, fact.evidence]
+    phrases = [fact.slot.spell(each.value, language) for each in seen for language in _LANGUAGES]
+    phrases += [each.text for each in seen if each.origin != Origin.REFERENCE]
+    said_here = session.observations.filter(slot=fact.slot.name, origin__in=_TYPED)
+    phrases += said_here.filter(value__in=[each.value for each in seen]).values_list(
+        "text", flat=True
+    )
+    words = "\n".join(dict.fromkeys(" ".join(each.split()) for each in phrases if each.strip()))
+    _edit(
+        session, fact, author, value=fact.value, removal=True, text=words, corrects_id=corrects_id
+    )
+    session.summaries.all().delete()
+    session.gist = ""
+    session.save(update_fields=["gist"])
+
+
+def _edit(session: Session, fact: Fact, author: str, **fields: object) -> None:
+    session.observations.create(
+        slot=fact.slot.name,
+        seq=session.last_seq,
+        turn=session.turns,
+        said_at=max(timezone.now(), session.last_message_at),
+        origin=Origin.EDIT,
+        author=author,
+        **fields,
+    )
