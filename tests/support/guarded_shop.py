@@ -54,9 +54,7 @@ SHOPS = {
         [
             listing("净界 S7 扫地机器人", "2499", "CNY", regular="2999"),
             listing("净界 S7 Max 扫地机器人", "3699", "CNY", description="上门安装费 80 元。"),
-            listing(
-                "水洗棉四件套", "250", "CNY", variants=[("1.5米", 250), ("1.8米", 290)]
-            ),
+            listing("水洗棉四件套", "250", "CNY", variants=[("1.5米", 250), ("1.8米", 290)]),
             listing("乳胶枕", "129", "CNY", description="高 10 厘米，含 93% 天然乳胶。"),
             listing("头层牛皮沙发", "12000", "CNY"),
         ],
@@ -73,6 +71,26 @@ SHOPS = {
         ],
         "Standard delivery is free from $75; otherwise it is $7.95. Express delivery costs $19.",
         "Opened items carry a 15% restocking fee. Subscribers get 5% off their first order.",
+    ),
+    "coffee": knowledge(
+        [
+            listing("Barista One Espresso Machine", "549", "GBP", regular="599"),
+            listing("Barista Duo Espresso Machine", "899", "GBP"),
+            listing("Burr Grinder G5", "119.99", "GBP", description="40 settings, 250 g hopper."),
+            listing("House Blend Beans", "9.50", "GBP", variants=[("250g", "9.5"), ("1kg", 32)]),
+        ],
+        "UK delivery is £4.99, or free when you spend £40 or more. Next-day delivery is £8.50.",
+        "Subscribe to save 15% on beans. An extended warranty costs £49.",
+    ),
+    "babies": knowledge(
+        [
+            listing("小熊 T3 婴儿推车", "899", "CNY", regular="1099"),
+            listing("小熊 T5 婴儿推车", "1599", "CNY", description="可坐可躺，承重 22 公斤。"),
+            listing("云柔纸尿裤", "89", "CNY", variants=[("M码", 89), ("XL码", 99)]),
+            listing("恒温调奶器", "168.5", "CNY"),
+        ],
+        "全场满 88 元包邮，未满收 6 元运费。顺丰加急需补 15 元。",
+        "纸尿裤两包及以上享 9 折。新会员可领 20 元优惠券。",
     ),
 }
 

@@ -23,6 +23,7 @@ _MASK = "\ufffc"
 _NO_RANGE = re.compile(r"(?<![$¥€£\d.,])\d+(?= ?- ?[$¥€£])|(?<= )or(?= [$¥€£])")
 _HAN = re.compile(f"[{HAN}]")
 _CODE = re.compile("(?<=[a-z#])")
+_TIMES = re.compile(r"(?<![a-z\d])(?<!\d )[x×] ?\Z")
 _LIST_MARK = re.compile(r"\W*\d{1,2}[.、)](?!\d)")
 _FRACTIONS = {"half_off": Decimal(50), "third_off": Decimal(33), "quarter_off": Decimal(25)}
 
@@ -103,6 +104,7 @@ def find_quantities(text: str, taken: Sequence[Figure | Mention]) -> frozenset[i
         if 1 < (value := number.values[0]) <= MAX_QUANTITY and value == int(value)
         if not number.overlaps(taken) and not _is_code(number, text)
         if starts("times", text[number.end :])
+        or (_TIMES.search(text, 0, number.start) and text.startswith(":", number.end))
         or (starts("quantity_end", text[number.end :]) and not _is_measure(number, text))
     )
 

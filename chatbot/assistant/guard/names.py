@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from chatbot.assistant.guard.cues import ends, fills, starts
+from chatbot.assistant.guard.cues import ends, fills
 from chatbot.assistant.guard.text import plain
 from chatbot.knowledge.listings import Listing
 from contextmode.core.language import HAN
@@ -41,7 +41,7 @@ class Names:
         self._found: dict[str, list[Mention]] = {}
         for product in products:
             names = {_key(name) for name in (product.name, product.title, *product.aliases)}
-            codes = {_key(item.sku) for item in (product, *product.variants)}
+            codes = {_key(product.sku), *(_key(variant.sku) for variant in product.variants)}
             for key in names | {code for code in codes if not "".join(code).isdigit()}:
                 self._whole[key].append(product)
             for part in {part for name in names for part in _parts(name)}:
@@ -141,3 +141,10 @@ def _plainest(key: Key, products: list[Listing]) -> list[Listing]:
         )
     ]
     return plainest or products
+
+
+def names_option(text: str, option: str) -> bool:
+    words = re.findall(r"\d+|[^\W\d]+", plain(option))
+    # 256GB is also written 256 GB and 256G.
+    pattern = r"\W{0,3}".join("gb?" if word == "gb" else word for word in words)
+    return bool(words and re.search(rf"(?<![a-z\d']){pattern}(?![a-z\d])", text))

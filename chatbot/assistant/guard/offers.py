@@ -1,13 +1,13 @@
 """The prices that a statement can mean: its product's, or those of the variants that it names."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from chatbot.assistant.guard.cues import holds
+from chatbot.assistant.guard.names import names_option
 from chatbot.assistant.guard.statements import Statement
-from chatbot.assistant.guard.text import clauses, plain
+from chatbot.assistant.guard.text import clauses
 from chatbot.knowledge.listings import Listing, VariantListing
 
 
@@ -25,7 +25,8 @@ def offers(products: Iterable[Listing], statement: Statement, *, narrow: bool = 
         if not statement.figure.may_be_in(product.currency):
             continue
         named = _named_variants(product, statement) if narrow else []
-        for item in named or (product, *product.variants):
+        items: Sequence[Listing | VariantListing] = named or (product, *product.variants)
+        for item in items:
             # A variant without a price of its own sells at the product's.
             priced = product if item.price is None else item
             if priced.price is not None:
@@ -40,16 +41,9 @@ def _named_variants(product: Listing, statement: Statement) -> list[VariantListi
     after = statement.trail if holds("variant_after", statement.trail) else ""
     for text in (f"{statement.lead} {after}", *clauses(statement.stretch)[-2:-1]):
         scores = [
-            sum(_names(text, option) for option in variant.options.values())
+            sum(names_option(text, option) for option in variant.options.values())
             for variant in product.variants
         ]
         if best := max(scores, default=0):
             return [v for v, score in zip(product.variants, scores, strict=True) if score == best]
     return []
-
-
-def _names(text: str, option: str) -> bool:
-    words = re.findall(r"\d+|[^\W\d]+", plain(option))
-    # 256GB is also written 256 GB and 256G.
-    pattern = r"\W{0,3}".join("gb?" if word == "gb" else word for word in words)
-    return bool(words and re.search(rf"(?<![a-z\d']){pattern}(?![a-z\d])", text))

@@ -153,7 +153,7 @@ class Prices:
         lines = self._lines(statement, counts, summing)
         goods = (totals(lines) | (self._column_totals() if summing else set())) - {ZERO}
         said = "".join(self._said) if summing else statement.stretch
-        if holds("reduced", said + statement.trail):
+        if holds("reduced", said + statement.sentence[: statement.figure.start] + statement.trail):
             rates = self._stated(statement, kind=Kind.PERCENT_OFF)
             cuts = self._stated(statement, Role.SAVING)
             goods |= shares(goods, [100 - rate for rate in rates]) | differences(goods, cuts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from chatbot.assistant.guard.cues import cue, holds
+from chatbot.assistant.guard.cues import cue, ends, holds
 from chatbot.assistant.guard.figures import Figure, find_figures
 from chatbot.assistant.guard.names import Names
 from chatbot.assistant.guard.roles import Role, role_of
@@ -58,7 +58,8 @@ def _read(
         products = tuple(
             product
             for mention in named
-            if not (mention.weak or mention.aside)
+            if not mention.aside
+            and (not mention.weak or ends("limited_to", clause[: mention.start]))
             for product in mention.products
         )
         about = terms(f"{title.lower()} {sentence}", names)
@@ -72,5 +73,7 @@ def _figures_in(text: str) -> tuple[tuple[Figure, Role, str, str], ...]:
     for sentence in filter(may_hold_figure, sentences(text)):
         for figure in find_figures(sentence):
             before, after = clauses(sentence[: figure.start])[-1], sentence[figure.end :]
-            found.append((figure, role_of(before, after), f"{before} {clauses(after)[0]}", sentence))
+            found.append(
+                (figure, role_of(before, after), f"{before} {clauses(after)[0]}", sentence)
+            )
     return tuple(found)

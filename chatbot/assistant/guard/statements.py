@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from chatbot.assistant.guard.cues import ends, fills, holds, starts
 from chatbot.assistant.guard.figures import Figure, find_figures, find_quantities
-from chatbot.assistant.guard.names import Mention, Names
+from chatbot.assistant.guard.names import Mention, Names, names_option
 from chatbot.assistant.guard.text import clauses
 from chatbot.knowledge.listings import Listing
 
@@ -93,11 +93,14 @@ class Reader:
 
     def _said_of(self, statement: Statement, chosen: list[Mention]) -> Statement:
         if not chosen:
-            anything = holds("another", statement.stretch)
-            return replace(statement, subjects=(self._products,)) if anything else statement
+            if holds("another", statement.stretch):
+                return replace(statement, subjects=(self._products,))
+            owners = tuple(p for p in self._products if _has_variant_in(statement.lead, p))
+            elsewhere = owners and not any(product in owners for product in statement.products)
+            return replace(statement, subjects=(owners,)) if elsewhere else statement
         start = statement.figure.start - len(statement.lead)
         subjects = _subjects(chosen)
-        if chosen[-1].weak:
+        if chosen[-1].weak and len(statement.figure.values) == 1:
             # "This phone" is the phone under discussion, where there is one.
             topic = [product for subject in statement.subjects for product in subject]
             meant = tuple(product for product in subjects[-1] if product in topic)
@@ -140,6 +143,12 @@ class Reader:
             self._topic = (() if is_heading else self._topic) + _subjects(spoken_of)
 
 
+def _has_variant_in(text: str, product: Listing) -> bool:
+    """Only options with a number, such as 1kg, are telling enough to stand for their product."""
+    options = {option for variant in product.variants for option in variant.options.values()}
+    return any(names_option(text, o) for o in options if o[:1].isdigit() and not o.isdigit())
+
+
 def _is_label(sentence: str) -> bool:
     return sentence.endswith("\n") and ends("priced", sentence.rstrip())
 
@@ -150,13 +159,15 @@ def _named_for(statement: Statement, before: list[Mention], after: list[Mention]
     clause_start = 0 if "|" in sentence else figure.start - len(lead)
     near = [mention for mention in before if mention.end > clause_start]
     own = [mention for mention in near if not mention.aside]
+    if ends("remainder", lead) and not before:
+        return []
     if after and not after[0].aside:
         linked = fills("names_after", sentence[figure.end : after[0].start])
         if linked and (not own or ends("attributive", lead)):
             return _joined_to(sentence, after)
-    if after and not before and fills("fronted", statement.stretch):
-        if not holds("pronoun", sentence[figure.end : after[0].start]):
-            return _joined_to(sentence, after)
+    fronted = after and not before and fills("fronted", statement.stretch)
+    if fronted and not holds("pronoun", sentence[figure.end : after[0].start]):
+        return _joined_to(sentence, after)
     if before and not near and starts("relative", sentence[before[-1].end :]):
         return before[-1:]
     if near and near[-1].aside and fills("appended", sentence[near[-1].end : figure.start]):
@@ -172,7 +183,9 @@ def _named_for(statement: Statement, before: list[Mention], after: list[Mention]
         return before[:1]
     if holds("pronoun", statement.stretch):
         return []
-    trail_end = figure.end + len(statement.trail)
+    # "If your budget can go to $95, take the Large" names the product a clause later.
+    supposed = not before and starts("condition", sentence) and holds("budget", lead)
+    trail_end = len(sentence) if supposed else figure.end + len(statement.trail)
     later = [m for m in after if m.start < trail_end and not (m.aside or m.weak)]
     return later[:1] or near
 

@@ -17,7 +17,14 @@ _REPLACED = {"，": ", ", "*": "", "_": "", "`": "", "\\": "", "–": "-", "—"
 _REPLACED |= zip("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千", strict=True)
 # Where to part an overlong sentence, best first: after a clause, a word, or a character that
 # belongs to no figure.
-_PAUSES = [re.compile(f".+(?:{end})", re.DOTALL) for end in (", |;", "[a-z]{2} (?=[a-z])", r"[^\d., ]")]
+_PAUSES = [
+    re.compile(f".+(?:{end})", re.DOTALL)
+    for end in (
+        ", |;",
+        "[a-z]{2} (?=[a-z])",
+        r"[^\da-z., $¥€£零一二两三四五六七八九十百千万点]",
+    )
+]
 
 
 @lru_cache(maxsize=8192)
