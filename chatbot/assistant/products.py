@@ -7,6 +7,8 @@ from contextmode.core.language import Language
 
 MAX_VARIANTS = 12
 MAX_SPECIFICATIONS = 15
+# An option's value that says nothing without the option's name.
+_YES_OR_NO = {"yes", "no", "none", "是", "否", "有", "无"}
 
 
 def price_varies(listing: Listing) -> bool:
@@ -31,7 +33,21 @@ def terms(listing: Listing, language: Language, variant: VariantListing | None =
 
 
 def variant_name(variant: VariantListing) -> str:
-    return " / ".join(variant.options.values()) or variant.sku
+    values = (
+        f"{name}: {value}" if value.lower() in _YES_OR_NO else value
+        for name, value in variant.options.items()
+    )
+    return " / ".join(values) or variant.sku
+
+
+def total(listing: Listing, asked: Asked, language: Language) -> str:
+    """Such as "2 × ¥199 = ¥398". Empty until the customer's words settle the price of one."""
+    prices = {variant.price for variant in variants_asked_for(listing, asked)} or {listing.price}
+    price = prices.pop()
+    if asked.quantity == 1 or prices or price is None:
+        return ""
+    one, all_ = (format_price(price * n, listing.currency, language) for n in (1, asked.quantity))
+    return f"{asked.quantity} × {one} = {all_}"
 
 
 def variants_asked_for(listing: Listing, asked: Asked) -> tuple[VariantListing, ...]:

@@ -31,11 +31,21 @@ def follow(query: Query, previous: str, talk: Talk, *, has_answer: bool) -> Know
     asked = asked_of(query, found.products)
     if found.purpose is Purpose.DETAIL and _is_about_the_shop(query, asked, has_answer):
         return _background(found.products[0])
+    if asked == Asked() and found.purpose is Purpose.DETAIL and query.has(*BY_PRICE):
+        asked = Asked(price=not query.has("describe"))
     if asked == Asked() and _asks_the_same(query, found.products) and not before.has("service"):
         asked = replace(asked_of(before, found.products), unlisted=False)
     if talk.focus and talk.focus in found.products:
         found = replace(found, focus=found.focus or talk.focus.name)
     return replace(found, asked=asked)
+
+
+def only_points(query: Query) -> bool:
+    """So in "the cheapest one", which shares words with an FAQ entry on bargaining by chance."""
+    points = query.picks_by.intersection(BY_PRICE) or query.under("place")
+    return bool(points) and not (
+        query.subject or query.has("service", "haggle") or set(query.under("topic")) - {"fee"}
+    )
 
 
 def _brought_the_offer(before: Query, talk: Talk) -> bool | None:
@@ -52,7 +62,13 @@ def _find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
     found = _named(query, wanted, talk)
     if found or _is_about_the_customer(query):
         return found
-    return _sibling(query, talk) or _pointed_at(query, talk) or describing.find(query, talk, has_answer=has_answer)
+    if query.has("bargains") and (bargains := describing.on_sale(query, talk)):
+        return bargains
+    return (
+        _sibling(query, talk)
+        or _pointed_at(query, talk)
+        or describing.find(query, talk, has_answer=has_answer)
+    )
 
 
 def _named(query: Query, namings: Sequence[Naming], talk: Talk) -> Knowledge | None:
@@ -113,12 +129,15 @@ def _pointed_at(query: Query, talk: Talk) -> Knowledge | None:
         return None
     if describing.names_something_else(query, talk):
         return None
-    if _wants_another_price(query) and not query.has("recommend", "seek", "compare", "complaint"):
+    wants_others = query.has("recommend", "seek", "compare", "complaint")
+    if query.picks_by.intersection(BY_PRICE) or (_wants_another_price(query) and not wants_others):
         ranked = by_price(talk.at_hand, dearest_first=query.has("dearer", "dearest"))
         return offer(ranked[:1]) if len(ranked) > 1 else None
     if query.has("compare", "several") and len(talk.at_hand) > 1:
         return offer(talk.at_hand, Purpose.COMPARISON)
-    picks = query.under("feature") and not query.subject and not query.has("this", "price")
+    picks = any(role.startswith("feature.") for role in query.picks_by) or (
+        query.under("feature") and not query.subject and not query.has("this", "price")
+    )
     if picks and talk.just_offered and (named := describing.with_feature(query, talk)):
         return offer(named) if len(named) < len(talk.shown) else None
     return None

@@ -77,6 +77,8 @@ class Asked:
 
     price: bool = False
     stock: bool = False
+    # How many the price is asked for.
+    quantity: int = 1
     # Keys of `Listing.specifications`.
     specifications: tuple[str, ...] = ()
     # Keys of `VariantListing.options`: "Colour", for "which colours?" and for "in blue?" alike.

@@ -46,7 +46,8 @@ def look_up(
     text = text[:MAX_TEXT]
     talk = Talk(indexes.catalogue.get(), language, discussed, shown, budget)
     query = talk.read(text)
-    question = "" if query.has("recall") else blank_out(text, query.namings)
+    asks_no_policy = query.has("recall") or focus.only_points(query)
+    question = "" if asks_no_policy else blank_out(text, query.namings)
     ranked = policies.rank(question, language, policies.PLAUSIBLE)
     has_answer = bool(ranked) and ranked[0].score >= _needed_to_answer(query)
     found = focus.follow(query, pending_question[:MAX_TEXT], talk, has_answer=has_answer)

@@ -36,6 +36,7 @@ def headline(listing: Listing, language: Language) -> str:
 
 def _detail(listing: Listing, asked: Asked, language: Language) -> Iterator[str]:
     yield headline(listing, language)
+    yield products.total(listing, asked, language)
     if asked.missing_options:
         yield say(language, "missing_options", options=" / ".join(asked.missing_options))
     if asked.stock and listing.in_stock is None:
@@ -71,7 +72,7 @@ def _variants(listing: Listing, asked: Asked, language: Language) -> Iterator[st
 
 def _list(knowledge: Knowledge, language: Language) -> str:
     names = knowledge.asked.specifications
-    if knowledge.purpose is Purpose.COMPARISON and not names:
+    if knowledge.purpose is Purpose.COMPARISON and not (names or knowledge.asked.price):
         names = _differences(knowledge.products)
     lines = []
     for number, listing in enumerate(knowledge.products, 1):

@@ -5,10 +5,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
+from django.utils import timezone
+
 from chatbot.knowledge.listings import Asked, Listing
 from chatbot.knowledge.search import cues
-from chatbot.knowledge.search.query import Query
+from chatbot.knowledge.search.query import Query, blank_out
 from chatbot.knowledge.search.tokens import is_han, is_number, singular, words
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.extraction.message import Message
+from contextmode.core.extraction.recognisers import quantity
 
 _SENTENCE_END = re.compile(r"(?<=[。！？\n])|(?<=[.!?] )")
 _MAX_DESCRIPTION = 3000
@@ -43,8 +48,10 @@ def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
     specifications = _specifications(products, features, terms)
     listed = bool(specifications or option_names)
     passages = () if listed or len(products) != 1 else _passages(products[0], features, terms)
+    price = _asks_price(query) or (query.has("total") and query.is_question)
     return Asked(
-        price=_asks_price(query),
+        price=price,
+        quantity=_quantity(query) if price else 1,
         stock=query.has("stock") or (bool(choices or chosen) and query.has("seek")),
         specifications=specifications,
         option_names=option_names,
@@ -53,6 +60,13 @@ def asked_of(query: Query, products: Sequence[Listing]) -> Asked:
         passages=passages,
         unlisted=bool(features) and not listed and not passages,
     )
+
+
+def _quantity(query: Query) -> int:
+    message = Message(blank_out(query.text, query.namings))
+    counts = quantity.recognise(message, Situation(timezone.now()))
+    wanted = {int(count.value) for count in counts if not count.bare or query.has("total")}
+    return wanted.pop() if len(wanted) == 1 else 1
 
 
 def _passages(product: Listing, features: set[str], terms: set[str]) -> tuple[str, ...]:
@@ -98,6 +112,9 @@ def _names_value(query: Query, value: str) -> bool:
     if wanted & _choices(value):
         return True
     parts = words(value)
+    # A case may come in a variant for each phone.
+    if any(words(query.text[name.start : name.end]) == parts for name in query.namings):
+        return True
     said = [token.text for phrase in query.phrases for token in phrase.tokens]
     if not parts or (len(parts) == 1 and "filler" in cues.roles_of(parts[0])):
         return False

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 
 from chatbot.knowledge.listings import Asked, Budget, Knowledge, Listing, Purpose
-from chatbot.knowledge.search import cues, meaning
+from chatbot.knowledge.search import cues, fresh, meaning
 from chatbot.knowledge.search.asking import asked_of
 from chatbot.knowledge.search.matching import Fit, Match
 from chatbot.knowledge.search.names import model_numbers
@@ -40,8 +40,8 @@ def find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
     elsewhere = has_answer or query.has("service")
     if not query.has("service") and (model := _unknown_model(query, talk)):
         return replace(_recommend(matches, query, talk, Fit.ALIKE), not_sold=model)
-    if query.has("compare") and len(each := each_described(query, talk)) > 1:
-        return offer(each, Purpose.COMPARISON)
+    if query.has("compare") and len(compared := _compared(query, talk)) > 1:
+        return offer(compared, Purpose.COMPARISON)
     shopping = query.has(*SHOPPING)
     best = _best(matches, Fit.WHOLE if shopping else Fit.LEADING)
     if best and _is_meant(best, query, talk, elsewhere=elsewhere):
@@ -57,7 +57,8 @@ def find(query: Query, talk: Talk, *, has_answer: bool) -> Knowledge | None:
         return _recommend(matches, query, talk, Fit.DESCRIBED)
     if related := talk.listings(meaning.products_like(query.text)):
         return recommend([related], query, talk.budget)
-    return Knowledge(not_sold=wanted) if (wanted := _thing_asked_for(query)) else None
+    wanted = _thing_asked_for(query)
+    return Knowledge(not_sold=wanted) if wanted and talk.could_name(wanted) else None
 
 
 def narrow(products: Sequence[Listing], query: Query, talk: Talk) -> Knowledge:
@@ -126,12 +127,31 @@ def alternatives(model: Listing, query: Query, talk: Talk) -> Knowledge:
     kin = _best(matches, Fit.WHOLE) if model.category else matches
     others = talk.listings([match.id for match in kin if match.id not in seen][:_CANDIDATES])
     found = recommend([others], query, budget)
+    if found.outside_budget and query.has("cheaper", "dearer"):
+        # The closest to "cheaper than the cheapest" is that product itself.
+        return replace(found, products=(model,))
     return found if found.products else offer([model])
 
 
 def anything(query: Query, talk: Talk) -> Knowledge:
     products = talk.listings(talk.index.products.browse(talk.budget, _CANDIDATES))
     return recommend([products], query, talk.budget)
+
+
+def on_sale(query: Query, talk: Talk) -> Knowledge | None:
+    """The reduced products, of the kind that the message names if it names one."""
+    if query.subject:
+        ids = [match.id for match in _best(talk.search(query.runs), Fit.WHOLE)]
+    else:
+        ids = fresh.reduced(_CANDIDATES)
+    products = [product for product in talk.listings(ids) if product.regular_price]
+    return recommend([products], query, talk.budget) if products else None
+
+
+def _compared(query: Query, talk: Talk) -> list[Listing]:
+    """Where the message describes only one product, the other is the one in focus."""
+    each = each_described(query, talk)
+    return [talk.focus, *each] if len(each) == 1 and talk.focus and talk.focus not in each else each
 
 
 def _may_describe(query: Query, talk: Talk) -> bool:
@@ -170,6 +190,8 @@ def _is_meant(best: Sequence[Match], query: Query, talk: Talk, *, elsewhere: boo
         return False
     if query.has(*SHOPPING, "describe", "compare") or query.under("feature"):
         return True
+    if query.is_noun_phrase and not {*query.runs[-1]} & {*best[0].unexplained}:
+        return True
     # With nothing asked, only the bare words are meant: 手机, but not 手机没电了.
     bare = len(query.runs) == 1 and (len(query.subject) > 1 or not is_han(query.subject[0].term))
     return ((bare or len(query.phrases) == 1) and not best[0].unexplained) or (
@@ -198,7 +220,9 @@ def _thing_asked_for(query: Query) -> str:
 def _choose(best: Sequence[Match], matches: Sequence[Match], query: Query, talk: Talk) -> Knowledge:
     products = talk.listings([match.id for match in best[:_CANDIDATES]])
     one_by_name = len(products) == 1 and not best[0].by_kind
-    if query.has("recommend", "budget", "cheapest", "dearest") or (query.has(*BROWSING) and not one_by_name):
+    if query.has("recommend", "budget", "cheapest", "dearest") or (
+        query.has(*BROWSING) and not one_by_name
+    ):
         return _recommend(matches, query, talk, Fit.WHOLE)
     found = narrow(products, query, talk)
     asks = query.has("price", "stock", "this") or bool(query.under("feature"))

@@ -112,7 +112,8 @@ class FaqIndex:
 
     def _subject(self, phrases: Sequence[cues.Phrase], *, grams: bool = True) -> NDArray:
         """Each feature's share of what the question is about."""
-        return self._vector(features(phrases, subject_only=True, grams=grams)) ** 2
+        shares: NDArray = self._vector(features(phrases, subject_only=True, grams=grams)) ** 2
+        return shares
 
     def _highest(self, owners: NDArray, values: NDArray) -> NDArray:
         """For each entry, the highest of its phrasings' values."""

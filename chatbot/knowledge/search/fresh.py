@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from chatbot.knowledge.listings import Listing, VariantListing
@@ -26,6 +27,19 @@ def listings(ids: Sequence[int], language: str) -> list[Listing]:
         variants[variant.product_id].append(variant)
     now, found = timezone.now(), filter(products.__contains__, dict.fromkeys(ids))
     return [_listing(products[id_], variants[id_], language, now) for id_ in found]
+
+
+def reduced(limit: int) -> list[int]:
+    """The ids of some visible products that are on sale now, or have a variant that is."""
+    now = timezone.now()
+    running = (
+        Q(sale_price__lt=F("price"))
+        & (Q(sale_starts=None) | Q(sale_starts__lte=now))
+        & (Q(sale_ends=None) | Q(sale_ends__gt=now))
+    )
+    by_variant = Exists(Variant.objects.filter(running, product=OuterRef("pk")))
+    products = Product.objects.filter(running | by_variant, visible=True).order_by("id")
+    return list(products.values_list("id", flat=True)[:limit])
 
 
 def _listing(product: Product, rows: Sequence[Variant], language: str, now: datetime) -> Listing:

@@ -8,7 +8,7 @@ from functools import cache
 from chatbot.knowledge.search import cues
 from chatbot.knowledge.search.tokens import Token, glued, is_han, is_number, joined, tokenise
 from contextmode.core.extraction.findings import Mention
-from contextmode.core.language import fold
+from contextmode.core.language import Language, fold
 
 # Keys are grouped by this many first characters, to know where a match cannot start.
 _HEAD = 4
@@ -51,12 +51,14 @@ class Names:
         self._longest: dict[str, int] = {}
         # The words that model numbers start with: "x", "iphone".
         self.families: set[str] = set()
+        self.languages: set[Language] = set()
 
     def add(self, product_id: int, names: Sequence[str], skus: Iterable[str]) -> None:
         """The first name is the catalogue's."""
         self._catalogue_names[product_id] = names[0]
         for name in names:
             tokens = tokenise(name)
+            self.languages.add("zh" if any(is_han(token.text) for token in tokens) else "en")
             self._keep(self._names, joined(tokens), product_id)
             for model in model_numbers(tokens):
                 self.families.add(model[0].text)

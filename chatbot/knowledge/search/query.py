@@ -17,6 +17,7 @@ MAX_WORDS = 40
 
 _CLAUSE_END = re.compile(r"[,;?!，。；？！\n]|\. | and ")
 _DESCRIBING = ("feature.", "colour.", "size.", "number", "unit")
+_PICKED = re.compile(rf" ?(?:{'|'.join(cues.listed('picked'))})(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,25 @@ class Query:
     @property
     def is_question(self) -> bool:
         return is_question(self.text) or self.text.rstrip().endswith(cues.listed("question_end"))
+
+    @cached_property
+    def picks_by(self) -> frozenset[str]:
+        """The roles of the words that single one product out: 降噪的那个, "the cheaper one"."""
+        return frozenset(
+            role
+            for phrase in self.phrases
+            if _PICKED.match(self.text, phrase.end)
+            for role in phrase.roles
+        )
+
+    @property
+    def is_noun_phrase(self) -> bool:
+        """So in 给狗用的牵引绳, which asks for the thing, and not in 这是我的牵引绳."""
+        if not self.runs or any(word in self.text for word in cues.listed("speaker")):
+            return False
+        noun = self.runs[-1]
+        described = self.text[: noun[0].token.start].endswith(cues.listed("attributive"))
+        return described and noun[-1].token.end == self.phrases[-1].end
 
     @property
     def suffixes(self) -> list[str]:

@@ -17,8 +17,10 @@ def recommend(tiers: Sequence[Sequence[Listing]], query: Query, budget: Budget |
             if query.has(*BY_PRICE):
                 fitting = by_price(fitting, dearest_first=query.has("dearer", "dearest"))
             elif budget and budget.high:
-                # Who names a budget wants the best that it buys.
-                fitting = by_price(fitting, dearest_first=True) or fitting
+                # Who names a budget wants the best that it buys. In a foreign currency, that is
+                # unknown, and the cheapest are the safest.
+                known = budget.currency in ("", fitting[0].currency)
+                fitting = by_price(fitting, dearest_first=known) or fitting
             fitting.sort(key=lambda product: product.in_stock is False)
             return Knowledge(tuple(fitting[:MAX_PRODUCTS]), Purpose.RECOMMENDATION)
     priced = by_price([product for tier in tiers for product in tier])

@@ -10,6 +10,7 @@ from chatbot.knowledge.search.indexes import CatalogueIndex
 from chatbot.knowledge.search.matching import Match
 from chatbot.knowledge.search.query import Query, Run, parse
 from chatbot.knowledge.search.tokens import words
+from contextmode.core.language import detect_language
 
 # How far back "the earlier one" can reach, besides the very first product.
 _REMEMBERED = 10
@@ -64,6 +65,11 @@ class Talk:
                 if ids := self.index.names.called(" ".join([*stem[:length], *suffixes])):
                     return next(iter(self.listings(ids)), None)
         return None
+
+    def could_name(self, noun: str) -> bool:
+        """That an English catalogue lacks the word 卫衣 does not show that it has no hoodies."""
+        language = detect_language(noun)
+        return language != self.language or language in self.index.names.languages
 
     def read(self, text: str) -> Query:
         return parse(text, without=self.index.names.namings(text))
