@@ -46,7 +46,10 @@ CARRIERS = {
         "{}这个地址能配送吗",
     ],
 }
-HOSTILE = ["1", "1 ", "1,", "一", "a", "a.", "a@", "$1-", "12 Oak ", "路1号", "订单号1234 ", "refund ", "3/8 ", "A ", "ﷺ"]  # fmt: skip
+HOSTILE = [
+    "1", "1 ", "1,", "一", "a", "a.", "a@", "$1-",
+    "12 Oak ", "路1号", "订单号1234 ", "refund ", "3/8 ", "A ", "ﷺ",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ class Outcome:
     detail: str
 
 
-def replay(messages: list[Row]) -> Iterator[tuple[int, tuple[Finding, ...]]]:
-    """The findings of each customer message, by its index."""
+def replay(messages: list[Row]) -> Iterator[tuple[int, tuple[Finding, ...], dict[str, str]]]:
+    """Each customer message's index and findings, and the values that stand after it."""
     standing: dict[str, str] = {}
     said: list[str] = []
     for index, message in enumerate(messages):
@@ -66,11 +69,11 @@ def replay(messages: list[Row]) -> Iterator[tuple[int, tuple[Finding, ...]]]:
             said = [*(said if follows_bot else []), message["content"]]
             continue
         situation = Situation(NOW, "\n".join(said), dict(standing))
-        findings = RULES.extract(message["content"], situation).findings
-        for finding in findings:
+        found = RULES.extract(message["content"], situation)
+        for finding in (*found.retractions, *found.findings):
             standing.pop(finding.slot, None)
-            standing[finding.slot] = finding.value
-        yield index, findings
+        standing |= {finding.slot: finding.value for finding in found.findings}
+        yield index, found.findings, dict(standing)
 
 
 def same(slot: str, found: str | None, expected: str | None) -> bool:
@@ -88,9 +91,7 @@ def same(slot: str, found: str | None, expected: str | None) -> bool:
 
 
 def score_case(row: Row) -> Iterator[Outcome]:
-    facts = {
-        found.slot: found.value for _, findings in replay(row["messages"]) for found in findings
-    }
+    facts = next((standing for *_, standing in reversed(list(replay(row["messages"])))), {})
     right = all(same(slot, facts.get(slot), value) for slot, value in row["expect"].items())
     said = [message["content"] for message in row["messages"]]
     yield Outcome("", right, f"{said} gave {facts}, not {row['expect']}")
@@ -98,7 +99,7 @@ def score_case(row: Row) -> Iterator[Outcome]:
 
 def score_conversation(row: Row) -> Iterator[Outcome]:
     """These labels are the words as typed, so a finding on the same words counts."""
-    findings = dict(replay(row["messages"]))
+    findings = {index: found for index, found, _ in replay(row["messages"])}
     for fact in row["facts"]:
         if fact["slot"] in RULES.slots:
             text, label = row["messages"][fact["message"]]["content"], fact["value"].lower()

@@ -1,4 +1,4 @@
-"""A correction that names no slot ("打错了，是88120054") belongs to a value given earlier."""
+"""Words about an earlier value: "打错了，是88120054" corrects one, 不退了 takes one back."""
 
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -44,6 +44,26 @@ def corrections(
         return []
     _, best = max(scored, key=lambda pair: pair[0])
     return [claim for _, claim in scored if claim.rule.slot == best.rule.slot]
+
+
+def retractions(
+    message: Message,
+    standing: Mapping[str, str],
+    matchers: Sequence[Matcher],
+    candidates: Callable[[Search], list[Candidate]],
+) -> list[Claim]:
+    """One claim for each standing value that the message names in order to take it back."""
+    if not standing or not stance.may_retract(message):
+        return []
+    claims = {
+        matcher.rule.slot: Claim(matcher.rule, candidate)
+        for matcher in matchers
+        if matcher.rule.slot in standing
+        for candidate in candidates(matcher.search)[:MAX_CANDIDATES]
+        if candidate.value == standing[matcher.rule.slot]
+        and stance.is_retracted(message, candidate)
+    }
+    return list(claims.values())
 
 
 def _likeness(old: str, new: str) -> float:

@@ -1,19 +1,22 @@
 """Runs a set of rules over a customer's message, and settles their conflicts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from itertools import islice
 from types import MappingProxyType
 
-from contextmode.core.extraction.corrections import corrections
+from contextmode.core.extraction.corrections import corrections, retractions
 from contextmode.core.extraction.cues import question_in
 from contextmode.core.extraction.findings import Conflict, Extraction, Finding, Situation
 from contextmode.core.extraction.matching import Claim, Matcher
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.recognisers import Search
-from contextmode.core.extraction.rules import Rule
+from contextmode.core.extraction.rules import Kind, Rule
 from contextmode.core.slots import Slot
 
 MAX_TEXT_LENGTH = 20_000
 MAX_VALUE_LENGTH = 200
+MAX_CANDIDATES = 200
 MAX_CLAIMS_PER_RULE = 20
 MAX_FINDINGS = 50
 
@@ -31,30 +34,34 @@ class RuleSet:
 
     def extract(self, text: str, situation: Situation) -> Extraction:
         message = Message(text[:MAX_TEXT_LENGTH])
-        claims = self._claims(message, situation)
+
+        @cache
+        def candidates(search: Search) -> list[Candidate]:
+            found = islice(search(message, situation), MAX_CANDIDATES)
+            return [candidate for candidate in found if len(candidate.value) <= MAX_VALUE_LENGTH]
+
+        claims = self._claims(message, situation, candidates)
         winners, conflicts = _settle(claims)
         winners = _without_asides(winners, claims, situation)
         winners.sort(key=lambda claim: claim.candidate.start)
+        filled = {claim.rule.slot for claim in winners}
+        unchanged = {slot: old for slot, old in situation.standing.items() if slot not in filled}
+        retracted = retractions(message, unchanged, self._matchers, candidates)
         return Extraction(
             tuple(_finding(message, claim) for claim in winners),
             tuple(
                 Conflict(_finding(message, winner), _finding(message, loser))
                 for winner, loser in conflicts
             ),
+            tuple(_finding(message, claim) for claim in retracted),
         )
 
-    def _claims(self, message: Message, situation: Situation) -> list[Claim]:
-        found: dict[Search, list[Candidate]] = {}
-
-        def candidates(search: Search) -> list[Candidate]:
-            if search not in found:
-                found[search] = [
-                    candidate
-                    for candidate in search(message, situation)
-                    if len(candidate.value) <= MAX_VALUE_LENGTH
-                ]
-            return found[search]
-
+    def _claims(
+        self,
+        message: Message,
+        situation: Situation,
+        candidates: Callable[[Search], list[Candidate]],
+    ) -> list[Claim]:
         question = question_in(situation.previous)
         claims = corrections(message, situation.standing, self._matchers, candidates)
         for matcher in self._matchers:
@@ -94,10 +101,17 @@ def _without_asides(winners: list[Claim], claims: list[Claim], situation: Situat
 def _ranked(claims: list[Claim]) -> list[Claim]:
     """By priority; then corrections, and forms that speak for themselves.
 
-    Among answers, the fullest wins. Of equals, the first of several things asked for takes the
-    first answer, and any other the last.
+    Among answers, a slot prefers one that is not plainly another's, and then the fullest. Of
+    equals, the first of several things asked for takes the first answer, and any other the last.
     """
     asked = sorted({claim.asked_at for claim in claims if claim.asked_at is not None})
+    owners = {
+        claim.candidate.start: claim.rule.slot
+        for claim in claims
+        if claim.asked_at is not None
+        and claim.rule.kind == Kind.RECOGNISER
+        and not claim.candidate.bare
+    }
 
     def rank(claim: Claim) -> tuple[int, ...]:
         start, end = claim.candidate.start, claim.candidate.end
@@ -105,7 +119,8 @@ def _ranked(claims: list[Claim]) -> list[Claim]:
         if claim.asked_at is None:
             return (*merit, -1, start)
         leads = len(asked) > 1 and claim.asked_at == asked[0]
-        return (*merit, claim.asked_at, start - end, start if leads else -start)
+        anothers = owners.get(start, claim.rule.slot) != claim.rule.slot
+        return (*merit, claim.asked_at, anothers, start - end, start if leads else -start)
 
     return sorted(claims, key=rank)
 

@@ -37,7 +37,7 @@ class Situation:
     now: datetime
     # What the bot or staff last said.
     previous: str = ""
-    # The values given so far by slot, the latest given last, so that a bare correction finds its slot.
+    # The values so far by slot, the latest last, so that a bare correction finds its slot.
     standing: Mapping[str, str] = field(default_factory=dict)
     surroundings: Surroundings = Surroundings()
 
@@ -69,3 +69,5 @@ class Extraction:
     # In the order of the text. Of several for a slot that holds one value, the last stands.
     findings: tuple[Finding, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
+    # Standing values that the message takes back, with nothing in their place.
+    retractions: tuple[Finding, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from contextmode.core.extraction import stance
-from contextmode.core.extraction.cues import Cues, any_of
+from contextmode.core.extraction.cues import Cues, any_of, question_in
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.patterns import compile_pattern
@@ -54,9 +54,14 @@ class Matcher:
                 yield Claim(self.rule, candidate, asked_at)
 
     def takes_as_answer(self, message: Message, candidate: Candidate) -> bool:
-        short = candidate.bare and len(candidate.value) < SHORT_ANSWER and candidate.value.isascii()
-        if short and candidate.value[0].isdigit() and not stance.stands_alone(message, candidate):
-            return False
+        value = candidate.value
+        short = len(value) < SHORT_ANSWER and value.isascii() and value[0].isdigit()
+        if short and not stance.stands_alone(message, candidate):
+            asks_back = self.rule.kind == Kind.PATTERN and stance.is_question(
+                message, candidate.start, candidate.end
+            )
+            if candidate.bare or asks_back:
+                return False
         return self.allows(message, candidate)
 
     def allows(self, message: Message, candidate: Candidate, cue: float | None = None) -> bool:
@@ -102,6 +107,12 @@ def _keyword_search(rule: Rule) -> Search:
     def search(message: Message, situation: Situation) -> Iterator[Candidate]:
         for match in pattern.finditer(message.lower):
             yield Candidate(values[match[0]], *match.span())
+        if situation.previous and (choice := stance.choice(message)):
+            index, start, end = choice
+            question = question_in(situation.previous)
+            offered = list(dict.fromkeys(values[word] for word in pattern.findall(question)))
+            if len(offered) == 2 and stance.offers_choice(question):
+                yield Candidate(offered[index], start, end)
 
     return search
 

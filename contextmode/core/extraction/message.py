@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from contextmode.core.language import HAN
 
@@ -30,7 +31,7 @@ class Candidate:
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)
     # It could be anything ("3500", "Dana Whitlock") until a cue or a question says what.
     bare: bool = False
-    # Mentioned in passing ("is the $349 one better?"): it fills an empty slot, but replaces nothing.
+    # Mentioned in passing ("is the $349 one better?"): it only fills an empty slot.
     passing: bool = False
 
 
@@ -86,8 +87,7 @@ class Message:
         return _enclosing(self._sentence_ends, start, end)
 
     def sentences(self) -> list[str]:
-        ends = self._sentence_ends
-        return [self.lower[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+        return [self.lower[start:end] for start, end in pairwise(self._sentence_ends)]
 
     @cached_property
     def _clause_ends(self) -> list[int]:
@@ -121,4 +121,5 @@ def _normalise(character: str) -> str:
     if category == "Cs" or character[0] == "\0":
         return "\ufffd"
     plain = unicodedata.normalize("NFKC", character).translate(_PLAIN)
-    return plain if len(plain) <= 4 else character  # One ligature would swell to 18 letters.
+    # One ligature would swell to 18 letters, and 1½ would begin with 11.
+    return character if len(plain) > 4 or "\u2044" in plain else plain

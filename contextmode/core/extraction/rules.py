@@ -45,7 +45,7 @@ class Rule:
     # question. A recogniser then accepts bare forms too, such as "3500" for money.
     cues: tuple[str, ...] = ()
     asked: tuple[str, ...] = ()
-    # A match is dropped with one of these nearby (unless a cue is nearer), or in the bot's question.
+    # A match is dropped with one of these nearby (unless a cue is nearer), or in the question.
     forbidden: tuple[str, ...] = ()
     not_asked: tuple[str, ...] = ()
     # How many words may lie between a match and a word "nearby". Two Chinese characters are a word.

@@ -1,7 +1,7 @@
 """Whether the customer means a value, or rejects it, wonders about it or corrects it."""
 
 from contextmode.core.extraction import vocabulary
-from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.extraction.message import REACH, Candidate, Message
 
 _DENIED_BEFORE = vocabulary.pattern("stance", "denied_before", r"{}\Z")
 _DENIED_AFTER = vocabulary.pattern("stance", "denied_after")
@@ -16,6 +16,12 @@ _DOUBT = vocabulary.pattern("stance", "doubt")
 _THIRD_PARTY = vocabulary.pattern("stance", "third_party", r"{}\Z")
 _REPORT = vocabulary.pattern("stance", "report")
 _ANOTHERS = vocabulary.pattern("stance", "anothers", r"{}\Z")
+_RETRACTION = vocabulary.pattern("stance", "retraction")
+_CHOICES = [
+    vocabulary.pattern("stance", name, r"(?<![a-z]){}(?![a-z\d])")
+    for name in ("first_choice", "second_choice")
+]
+_ALTERNATIVE = vocabulary.pattern("stance", "alternative")
 _CORRECTION = vocabulary.pattern("stance", "correction")
 _LEAD_IN = vocabulary.pattern("stance", "lead_in", r"(?:^|[,.!;:。、\n\d])(?:{}|[ #\"'(])*\Z")
 _LEAD_OUT = vocabulary.pattern("stance", "lead_out", r"(?:{}|[ \"')])*(?:$|[,.!?;。、~\n\d])")
@@ -75,6 +81,33 @@ def replaces(message: Message, earlier: Candidate, later: Candidate) -> bool:
 
 def is_correction(message: Message) -> bool:
     return _CORRECTION.search(message.lower) is not None
+
+
+def may_retract(message: Message) -> bool:
+    return _RETRACTION.search(message.lower) is not None
+
+
+def is_retracted(message: Message, candidate: Candidate) -> bool:
+    """As the refund is in "I don't want a refund after all"."""
+    leads = _RETRACTION.finditer(message.lower, max(0, candidate.start - REACH), candidate.end + 2)
+    return (
+        any(lead.start() < candidate.start <= lead.end() for lead in leads)
+        and not is_question(message, candidate.start, candidate.end)
+        and not is_conditional(message, candidate)
+    )
+
+
+def choice(message: Message) -> tuple[int, int, int] | None:
+    """Which of two things "the latter" picks, from 0, with the span of those words."""
+    for index, pattern in enumerate(_CHOICES):
+        match = pattern.search(message.lower)
+        if match and stands_alone(message, Candidate("", *match.span())):
+            return index, *match.span()
+    return None
+
+
+def offers_choice(question: str) -> bool:
+    return _ALTERNATIVE.search(question) is not None
 
 
 def stands_alone(message: Message, candidate: Candidate) -> bool:

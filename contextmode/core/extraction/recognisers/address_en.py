@@ -48,7 +48,7 @@ def addresses(message: Message) -> Iterator[Candidate]:
 
 
 def _town_end(message: Message, end: int, capitalised: bool) -> int:
-    """With no state and postcode to close it, a town is known by its capitals or by ending there."""
+    """With no state and postcode after it, a town is known by its capitals or by ending there."""
     if town := _TOWN.match(message.lower, end):
         typed = message.text[town.start("town") : town.end()]
         new_sentence = town[0].startswith(".") and "," not in town["joint"]

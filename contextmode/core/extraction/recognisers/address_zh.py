@@ -1,4 +1,4 @@
-"""A Chinese address: a stretch with no everyday word in it, cut after its last number or building."""
+"""A Chinese address: a stretch with no everyday word, cut after its last number or building."""
 
 import re
 from collections.abc import Iterator

@@ -10,7 +10,8 @@ from contextmode.core.extraction.recognisers.numbers import UNIT
 
 _CODE = re.compile(
     r"(?<![\w$¥€£@/+-])(?<!\d\) )(?<!\d\))(?<!\d[.,](?=\d{1,3}\b))"
-    r"(?:(?<!\d )\d{4}(?: \d{4}){1,4}|(?:order|purchase|id|no(?=\d{5}))?(?P<code>[a-z\d]{1,40}(?:[-_][a-z\d]{1,20}){0,5}))"
+    r"(?:(?<!\d )\d{4}(?: \d{4}){1,4}"
+    r"|(?:order|purchase|id|no(?=\d{5}))?(?P<code>[a-z\d]{1,40}(?:[-_][a-z\d]{1,20}){0,5}))"
     r"(?![\w@-]|\.\d|\) ?\d)",
     re.ASCII,
 )

@@ -159,7 +159,7 @@ def _is_planned(message: Message, match: re.Match[str]) -> bool:
 
 
 def _is_bare(message: Message, match: re.Match[str], form: str) -> bool:
-    """Whether it may as well be a fraction, a size or a place in a list: "3/8", 5号, "the first"."""
+    """Whether it may be a fraction, a size or a place in a list: "3/8", 5号, "the first"."""
     parts = match.groupdict()
     if form not in ("no_year", "day_alone") or parts.get("months") or parts.get("on"):
         return False
