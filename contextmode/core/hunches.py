@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from contextmode.core.cues import is_question, looks_back
+from contextmode.core.extraction import stance
 from contextmode.core.extraction.engine import RuleSet
 from contextmode.core.extraction.findings import Finding, Situation
+from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.language import fold, mentions
 from contextmode.core.slots import Slot
 
@@ -22,7 +24,8 @@ _GIVING = re.compile(
     re.IGNORECASE,
 )
 _NO_ANSWER = re.compile(
-    r"\W*(?:(?:yes|yeah|no|nope|ok|okay|sure|thanks|thank you|please|好的?|是的?|对|嗯+|不用?|行|谢谢)\W*)*",
+    r"\W*(?:(?:yes|yeah|no|nope|ok|okay|sure|thanks|thank you|please"
+    r"|好的?|是的?|对|嗯|不用?|行|谢谢)\W*)*",
     re.IGNORECASE,
 )
 
@@ -75,11 +78,11 @@ def believe(proposal: Proposal, text: str, rules: RuleSet, situation: Situation)
     """The proposal as a finding, or None where the customer's own words do not support it."""
     slot = rules.slots.get(proposal.slot)
     value, evidence = proposal.value.strip(), proposal.evidence.strip()
-    if slot is None or not 0 < len(value) <= MAX_VALUE_LENGTH:
+    if slot is None or not 0 < len(value) <= MAX_VALUE_LENGTH or "\0" in value:
         return None
     typed = _find(value, text)
     quoted = typed or _find(evidence, text)
-    if quoted is None:
+    if quoted is None or _is_rejected(text, quoted):
         return None
     finding = Finding(slot.name, quoted[0], quoted[0], *quoted.span())
     if slot.value_labels:
@@ -92,6 +95,11 @@ def believe(proposal: Proposal, text: str, rules: RuleSet, situation: Situation)
     if typed:
         return finding
     return replace(finding, value=value) if _squeeze(value) in _squeeze(quoted[0]) else None
+
+
+def _is_rejected(text: str, quoted: re.Match[str]) -> bool:
+    start, end = (len(Message(text[:edge]).text) for edge in quoted.span())
+    return stance.is_rejected(Message(text), Candidate(quoted[0], start, end))
 
 
 def _find(words: str, text: str) -> re.Match[str] | None:

@@ -10,6 +10,8 @@ from contextmode.services.facts import observation_of
 from contextmode.services.reading import Reader
 from contextmode.services.sessions import writing
 
+MAX_REFUSAL = 200
+
 
 def extraction_due(session: Session) -> bool:
     return session.hunches.filter(status=Hunch.Status.WAITING).exists()
@@ -49,5 +51,6 @@ def _ask(hunch: Hunch, extractor: Extractor) -> tuple[list[Finding], list[str]]:
         if finding and finding.slot in hunch.slots:
             findings.append(finding)
         else:
-            refused.append(f"{proposal.slot}: {proposal.value}")
+            # PostgreSQL cannot store NUL.
+            refused.append(f"{proposal.slot}: {proposal.value}"[:MAX_REFUSAL].replace("\0", " "))
     return findings, refused
