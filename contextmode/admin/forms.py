@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from contextmode.admin.fields import NOTATIONS
+from contextmode.admin.reports import slot_label
 from contextmode.core.extraction.rules import Kind
 from contextmode.models import Slot, SlotRule
 from contextmode.models.rules import KIND_FIELDS
@@ -58,6 +59,11 @@ class SlotForm(CountedForm):
         }
 
 
+class SlotChoice(forms.ModelChoiceField):
+    def label_from_instance(self, obj: Slot) -> str:
+        return slot_label(obj)
+
+
 class DraftRuleForm(CountedForm):
     """Makes a rule that can run, whatever its examples say."""
 
@@ -68,7 +74,7 @@ class DraftRuleForm(CountedForm):
     class Meta:
         model = SlotRule
         fields = [field.name for field in editing.edited_fields(SlotRule) if field.name != "key"]
-        field_classes = NOTATIONS
+        field_classes = {**NOTATIONS, "slot": SlotChoice}
         widgets = {"pattern": forms.Textarea({"rows": 1, "spellcheck": "false"})}
         help_texts = {
             "slot": _("The fact that this rule fills."),

@@ -10,12 +10,16 @@ from contextmode.core.extraction.engine import RuleSet
 from contextmode.core.extraction.examples import failed_examples
 from contextmode.core.extraction.findings import Conflict
 from contextmode.core.language import Language
-from contextmode.models import SlotRule
+from contextmode.models import Slot, SlotRule
 from contextmode.services import backtests, trials
 
 
 def reader_language() -> Language:
     return "zh" if (get_language() or "").startswith("zh") else "en"
+
+
+def slot_label(slot: Slot) -> str:
+    return slot.to_core().label(reader_language())
 
 
 def trial(rules: RuleSet, text: str, question: str, draft: SlotRule | None) -> dict[str, Any]:

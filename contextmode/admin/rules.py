@@ -17,7 +17,7 @@ from contextmode.admin.forms import DraftRuleForm, ImportForm, RuleForm, TrialFo
 from contextmode.admin.pages import may_read_chats, require
 from contextmode.admin.versions import VersionedAdmin
 from contextmode.core.extraction.engine import RuleSet
-from contextmode.models import SlotRule
+from contextmode.models import Slot, SlotRule
 from contextmode.services import rule_files, trials, versions
 from contextmode.services.configuration import current_configuration
 from contextmode.services.rule_statistics import tallies
@@ -31,13 +31,27 @@ class TalliedList(ChangeList):
             rule.tally = counted[rule.key]
 
 
+class SlotFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, *arguments: object, **options: object) -> list[tuple[str, Any]]:
+        return [(str(slot.pk), reports.slot_label(slot)) for slot in Slot.objects.all()]
+
+
 @admin.register(SlotRule)
 class SlotRuleAdmin(VersionedAdmin):
     identity = "key"
     form = RuleForm
     change_form_template = "contextmode/rule_form.html"
-    list_display = ["key", "slot", "finds", "priority", "enabled", "hits", "conflicts", "corrected"]
-    list_filter = ["slot", "kind", "enabled"]
+    list_display = [
+        "key",
+        "fills",
+        "finds",
+        "priority",
+        "enabled",
+        "hits",
+        "conflicts",
+        "corrected",
+    ]
+    list_filter = [("slot", SlotFilter), "kind", "enabled"]
     list_select_related = ["slot"]
     search_fields = ["key", "slot__name", "slot__label", "pattern"]
     fieldsets = [
@@ -64,6 +78,10 @@ class SlotRuleAdmin(VersionedAdmin):
 
     def get_changelist(self, request: HttpRequest, **options: object) -> type[ChangeList]:
         return TalliedList
+
+    @admin.display(description=_("slot"), ordering="slot")
+    def fills(self, rule: SlotRule) -> str:
+        return reports.slot_label(rule.slot)
 
     @admin.display(description=_("finds"))
     def finds(self, rule: SlotRule) -> str:

@@ -7,6 +7,10 @@ function showFailure({ detail }) {
   detail.target.replaceChildren(note);
 }
 
+// A failed example is a screen below Django's "correct the error" note, and Django's script
+// focuses the first field, so this waits until it has run.
+window.addEventListener("load", () => document.querySelector(".errors [aria-invalid]")?.focus());
+
 document.addEventListener("htmx:sendError", showFailure);
 
 document.addEventListener("htmx:beforeSwap", (event) => {

@@ -6,9 +6,9 @@ from django.test.utils import CaptureQueriesContext
 
 from contextmode.models import Profile, Session, Slot, SlotRule
 from contextmode.services import defaults
-from contextmode.services.facts import correct_fact, facts_of
+from contextmode.services.corrections import correct_fact
+from contextmode.services.facts import facts_of
 from contextmode.services.rule_statistics import Tally, tallies
-from contextmode.services.sessions import writing
 from tests.support.admin_pages import edit, url, words
 
 
@@ -119,8 +119,8 @@ def test_hits_conflicts_and_corrections_are_counted_for_each_rule(operator, size
     other.rules.create(key="rival", kind="pattern", pattern="42")
     chat("size 41")
     memory = chat("size 42")
-    with writing(memory.id) as session:
-        correct_fact(session, facts_of(Session.objects.get(pk=memory.id))[0], "43", author="sam")
+    [fact] = facts_of(Session.objects.get(pk=memory.id))
+    correct_fact(memory.id, fact.evidence.id, "43", author="sam")
     assert tallies(["size", "rival"]) == {"size": Tally(2, 1, 0, 1), "rival": Tally(0, 0, 1, 0)}
     assert "1 won, 0 lost" in words(operator.get(url("slotrule_changelist")))
 
