@@ -47,7 +47,9 @@ async def create_conversation(
 @router.post("/conversations/{uuid:id}/messages", response={200: schemas.Answered, **PROBLEMS})
 async def send_message(request: HttpRequest, id: UUID, body: schemas.NewMessage) -> dict[str, Any]:
     """Waits for the reply, which is null while staff hold the chat. A `key` makes it repeatable."""
-    accepted = await runner.submit(id, Sent(body.text, body.key or "", product=body.product or ""))
+    accepted = await runner.submit(
+        lambda: id, Sent(body.text, body.key or "", product=body.product or "")
+    )
     reply = await reply_to(id, accepted.seq)
     if reply is None:
         return {"reply": None}

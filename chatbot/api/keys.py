@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from ninja.security import HttpBearer
 
 from chatbot.api.models import ApiKey
+from chatbot.conversations import rates
 from chatbot.conversations.threads import in_database
 
 
@@ -20,7 +21,17 @@ def create_key(name: str) -> str:
 
 class KeyAuth(HttpBearer):
     async def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
-        return await in_database(ApiKey.objects.filter(digest=_digest(token)).first)
+        return await in_database(_admit, token)
+
+
+def key_row(key: str) -> ApiKey | None:
+    return ApiKey.objects.filter(digest=_digest(key)).first()
+
+
+def _admit(key: str) -> ApiKey | None:
+    if found := key_row(key):
+        rates.spend(rates.KEY_REQUESTS, str(found.pk))
+    return found
 
 
 def _digest(key: str) -> str:

@@ -1,4 +1,7 @@
+from inspect import iscoroutinefunction
+
 from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
 from django.urls import path, re_path
 from ninja import NinjaAPI
 
@@ -14,5 +17,11 @@ api.add_router("", lookups.router)
 api.exception_handler(RefusedError)(errors.refused)
 api.exception_handler(SessionGoneError)(errors.no_conversation)
 api.exception_handler(RequestDataTooBig)(errors.too_large)
+api.exception_handler(OperationalError)(errors.no_database)
 
-urlpatterns = [path("", api.urls), re_path("", errors.no_route)]
+routes = api.urls
+for route in routes[0]:
+    if iscoroutinefunction(route.callback):
+        route.callback = errors.with_json_405(route.callback)
+
+urlpatterns = [path("", routes), re_path("", errors.no_route)]

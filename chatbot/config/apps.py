@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 
 
@@ -9,4 +9,4 @@ class ProjectConfig(AppConfig):
         from chatbot.config.groups import install_groups
 
         # An app without models, such as this one, is sent no signal of its own.
-        post_migrate.connect(install_groups, sender=self.apps.get_app_config("auth"))
+        post_migrate.connect(install_groups, sender=apps.get_app_config("auth"))

@@ -6,7 +6,9 @@ from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatbot.config.settings")
 
-app = Celery("contextmode", include=["chatbot.conversations.afterwards"])
+app = Celery(
+    "contextmode", include=["chatbot.conversations.afterwards", "chatbot.conversations.alerts"]
+)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 

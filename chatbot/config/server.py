@@ -10,11 +10,13 @@ from daphne.server import Server, twisted_loop  # isort: skip
 from twisted.internet import defer, reactor
 
 from chatbot.config.asgi import application, start_sweeper
+from chatbot.config.bodies import BoundedFactory
 from chatbot.conversations.runner import runner
 
 # How long replies in hand may take to finish once the process is told to stop.
 STOP_PATIENCE = 20
 BACKLOG = 1024
+MAX_FRAME_BYTES = 256 * 2**10
 
 
 class GracefulServer(Server):
@@ -42,12 +44,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     def ready() -> None:
-        reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        reactor.adoptStreamPort(listener.fileno(), listener.family, BoundedFactory(server))
         twisted_loop.call_soon(start_sweeper)
         # What was loaded until now stays for good, so the collector need not walk it again.
         gc.freeze()
         on_ready()
 
-    server = GracefulServer(application, ["adopted"], ready_callable=ready, server_name="")
+    server = GracefulServer(
+        application,
+        ["adopted"],
+        ready_callable=ready,
+        server_name="",
+        websocket_max_message_size=MAX_FRAME_BYTES,
+        websocket_max_frame_size=MAX_FRAME_BYTES,
+    )
     server.endpoints = []
     server.run()

@@ -1,8 +1,11 @@
 """The one settings file. Everything that differs between installations is in the environment."""
 
+from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
+from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext_lazy as _
 from platformdirs import user_data_path
@@ -31,10 +34,6 @@ except OSError as error:
     raise ImproperlyConfigured(f"Cannot use the data folder (CHATBOT_DATA_DIR): {error}") from error
 
 DEBUG = env.bool("CHATBOT_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CHATBOT_ALLOWED_HOSTS", default=[])]
-CSRF_TRUSTED_ORIGINS = env.list("CHATBOT_TRUSTED_ORIGINS", default=[])
-# An imported transcript is the largest request.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 
 INSTALLED_APPS = [
     "chatbot.config",
@@ -55,6 +54,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
+    "csp",
     "django_htmx",
     "simple_history",
 ]
@@ -69,7 +70,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "chatbot.config.urls"
@@ -91,6 +94,61 @@ TEMPLATES = [
     }
 ]
 
+# Security
+
+# Where customers and staff reach this installation. An https address turns on all that needs one.
+CHATBOT_URL = env.str("CHATBOT_URL", "").rstrip("/")
+_public = urlsplit(CHATBOT_URL)
+if CHATBOT_URL and (_public.scheme not in ("http", "https") or _public.path or not _public.netloc):
+    raise ImproperlyConfigured("Write CHATBOT_URL as https://chat.example.com, with no path.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CHATBOT_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS += filter(None, [_public.hostname])
+CSRF_TRUSTED_ORIGINS = [CHATBOT_URL.lower()] if CHATBOT_URL else []
+# How many proxies of ours stand in front. With none, no forwarded header is believed.
+CHATBOT_PROXIES = env.int("CHATBOT_PROXIES", 0)
+if CHATBOT_PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if _public.scheme == "https":
+    if not CHATBOT_PROXIES:
+        raise ImproperlyConfigured(
+            "An https CHATBOT_URL needs a proxy that ends TLS. Set CHATBOT_PROXIES=1."
+        )
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+# An imported transcript is the largest request that is no file.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
+CHATBOT_RATE_LIMITS = env.bool("CHATBOT_RATE_LIMITS", True)
+CHATBOT_MAX_SOCKETS = env.int("CHATBOT_MAX_SOCKETS", 10_000)
+
+CHATBOT_IDENTITY_SECRET = env.str("CHATBOT_IDENTITY_SECRET", "")
+if 0 < len(CHATBOT_IDENTITY_SECRET) < 32:
+    raise ImproperlyConfigured("CHATBOT_IDENTITY_SECRET must have at least 32 characters.")
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By the pair, so that a stranger cannot lock staff out from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "chatbot.web.addresses.of_request"
+AXES_LOCKOUT_TEMPLATE = "locked_out.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -120,6 +178,11 @@ else:
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
 
 REDIS_URL = CELERY_BROKER_URL = env.str("REDIS_URL", "")
+if REDIS_URL:
+    CACHES = {"default": {"BACKEND": "chatbot.conversations.cache.HotCache", "LOCATION": REDIS_URL}}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2}
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_TASK_ACKS_LATE = CELERY_TASK_IGNORE_RESULT = True
 CELERY_BEAT_SCHEDULE = {
     "upkeep": {"task": "contextmode.keep_up", "schedule": 60, "options": {"expires": 60}}
@@ -154,16 +217,48 @@ CHATBOT_FACTS_LAST = env.bool("CHATBOT_FACTS_LAST", False)
 CHATBOT_REPLIES_AT_ONCE = env.int("CHATBOT_REPLIES_AT_ONCE", 200)
 CHATBOT_REPLY_QUEUE = env.int("CHATBOT_REPLY_QUEUE", 800)
 
-CHATBOT_RATE_LIMITS = env.bool("CHATBOT_RATE_LIMITS", True)
-CHATBOT_LOG_PROMPTS = env.bool("CHATBOT_LOG_PROMPTS", False)
-CHATBOT_WEBHOOK_URL = CHATBOT_IDENTITY_SECRET = ""
-
 CONTEXTMODE_SURROUNDINGS = "chatbot.conversations.surroundings.shop_surroundings"
 
+# Alerts
+
+vars().update(env.email_url("EMAIL_URL", "smtp://localhost:25"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("CHATBOT_FROM_EMAIL", f"contextmode@{_public.hostname or 'localhost'}")
+CHATBOT_WEBHOOK_URL = env.str("CHATBOT_WEBHOOK_URL", "")
+CHATBOT_WEBHOOK_SECRET = env.str("CHATBOT_WEBHOOK_SECRET", "")
+if CHATBOT_WEBHOOK_URL and not (
+    CHATBOT_WEBHOOK_SECRET and CHATBOT_WEBHOOK_URL.startswith(("http://", "https://"))
+):
+    raise ImproperlyConfigured(
+        "CHATBOT_WEBHOOK_URL must be an http or https address, with CHATBOT_WEBHOOK_SECRET set."
+    )
+
+# Logs
+
+# The one setting that puts customers' words into the log.
+CHATBOT_LOG_PROMPTS = env.bool("CHATBOT_LOG_PROMPTS", False)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(name)s %(process)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+            "json_ensure_ascii": False,
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if env.bool("CHATBOT_LOG_JSON", False) else "plain",
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "chatbot": {"level": env.str("CHATBOT_LOG_LEVEL", "WARNING").upper()},
+        "chatbot.prompts": {"level": "INFO"},
+    },
 }

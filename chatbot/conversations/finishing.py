@@ -1,5 +1,6 @@
 """The fifth step of a turn: storing the reply, if the claim is still ours."""
 
+import logging
 from dataclasses import asdict
 from datetime import datetime
 
@@ -20,6 +21,9 @@ from contextmode.core.receipt import Place, Reason
 from contextmode.models import Snapshot
 from contextmode.services.transcript import Entry, append
 
+logger = logging.getLogger(__name__)
+
+_LOGGED = ("conversation_id", "responder", "failure", "guard_kind", "prompt_tokens", "latency_ms")
 _FROM_HISTORY = ("summary", "facts", "recalled", "turns", "current")
 _CHANGED = (
     *("claim", "reply_due_at", "agent", "shown", "offered_person"),
@@ -42,6 +46,8 @@ def finish(attempt: Attempt, written: Written | None) -> bool:
         afterwards.schedule_if_due(conversation)
         live.announce(conversation)
     metrics.count_reply(reply)
+    logged = {name: getattr(reply, name) for name in _LOGGED}
+    logger.info("Replied in %s.", conversation.pk, extra=logged)
     return conversation.answering
 
 

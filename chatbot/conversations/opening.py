@@ -1,5 +1,7 @@
 """Opens and closes conversations."""
 
+from uuid import UUID
+
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
@@ -39,11 +41,12 @@ def current_chat(visitor: Visitor) -> Conversation | None:
     return next(iter(chats.select_related("session")), None)
 
 
-def current_or_new_chat(visitor: Visitor, language: Language) -> Conversation:
-    if conversation := current_chat(visitor):
-        return conversation
+def current_or_new_chat(visitor: Visitor, language: Language) -> UUID:
+    current = Conversation.objects.filter(visitor=visitor.key, closed=False)
+    for conversation_id in current.values_list("session", flat=True):
+        return conversation_id
     try:
-        return open_conversation(
+        conversation = open_conversation(
             Conversation.Channel.WEB,
             customer=visitor.customer,
             visitor=visitor.key,
@@ -51,7 +54,8 @@ def current_or_new_chat(visitor: Visitor, language: Language) -> Conversation:
         )
     except IntegrityError:
         # Their other tab was first.
-        return Conversation.objects.get(visitor=visitor.key, closed=False)
+        conversation = current.get()
+    return conversation.session_id
 
 
 def close_chat(visitor: Visitor) -> None:

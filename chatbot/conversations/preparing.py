@@ -26,7 +26,7 @@ from contextmode.services.contexts import store_snapshot
 from contextmode.services.facts import facts_of
 from contextmode.services.sessions import lock
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("chatbot.prompts")
 
 AMOUNT_SLOT = "amount"
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import logging
+from collections.abc import Callable
 from uuid import UUID
 
 from django.conf import settings
@@ -35,13 +36,13 @@ class Runner:
     def room(self) -> int:
         return 0 if self.stopping else max(self._capacity - self.load, 0)
 
-    async def submit(self, conversation_id: UUID, sent: Sent) -> Accepted:
-        """Stores a customer's message, and sees to its reply."""
+    async def submit(self, chat_id: Callable[[], UUID], sent: Sent) -> Accepted:
+        """Stores a customer's message, and sees to its reply. `chat_id` may use the database."""
         if not self.room:
             raise RefusedError(Cause.BUSY, _("We are very busy. Please try again in a moment."))
-        accepted = await in_database(accept, conversation_id, sent)
+        accepted = await in_database(lambda: accept(chat_id(), sent))
         if accepted.starts_reply:
-            self.start(conversation_id)
+            self.start(accepted.conversation_id)
         return accepted
 
     def start(self, conversation_id: UUID) -> None:

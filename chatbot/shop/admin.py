@@ -1,22 +1,79 @@
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from chatbot.shop.models import Shop
+from chatbot.shop.models import ModelPrice, OpeningHours, Shop
+
+
+class HoursInline(admin.TabularInline):
+    model = OpeningHours
+    extra = 0
+    formfield_overrides = {models.TimeField: {"widget": forms.TimeInput({"type": "time"}, "%H:%M")}}
+
+
+class PriceInline(admin.TabularInline):
+    model = ModelPrice
+    extra = 0
 
 
 @admin.register(Shop)
 class ShopAdmin(admin.ModelAdmin):
     fieldsets = [
-        (None, {"fields": ["name", "name_zh", "currency", "time_zone", "countries"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "name",
+                    "name_zh",
+                    "language",
+                    "tone",
+                    "currency",
+                    "time_zone",
+                    "countries",
+                ]
+            },
+        ),
         (
             _("Before the first message"),
             {"fields": ["greeting", "greeting_zh", "suggestions", "suggestions_zh"]},
         ),
+        (_("On your own site"), {"fields": ["colour", "sites", "tag"]}),
+        (_("Staff"), {"fields": ["alert_emails"]}),
+        (_("Retention"), {"fields": ["conversation_days", "snapshot_days"]}),
+        (_("Cost"), {"fields": ["cost_currency", "daily_cap"]}),
     ]
+    readonly_fields = ["tag"]
+    inlines = [PriceInline, HoursInline]
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
+        lines = forms.Textarea({"rows": 4, "class": "vLargeTextField"})
+        texts = ("greeting", "greeting_zh", "suggestions", "suggestions_zh", "sites")
+        widgets = {"colour": forms.ColorInput, **dict.fromkeys(texts, lines)}
+        return super().get_form(request, *args, widgets=widgets, **kwargs)
+
+    @admin.display(description=_("the widget's tag"))
+    def tag(self, shop: Shop) -> str:
+        tag = f'<script src="{settings.CHATBOT_URL}/widget.js" async></script>'
+        return format_html("<code>{}</code>", tag)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        in_use = {
+            settings.CHATBOT_MODEL,
+            settings.CHATBOT_HELPER_MODEL,
+            settings.CHATBOT_VISION_MODEL,
+        }
+        unpriced = in_use - {"", *ModelPrice.objects.values_list("model", flat=True)}
+        if form.instance.daily_cap is not None and unpriced:
+            warning = _("The spending cap counts only models with a price. Add one for: %s")
+            messages.warning(request, warning % ", ".join(sorted(unpriced)))
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

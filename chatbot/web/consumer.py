@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
+from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -11,15 +13,16 @@ from django.db import Error as DatabaseError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from chatbot.conversations import accepting, opening
+from chatbot.assistant.wording import LOCALES
+from chatbot.conversations import accepting, metrics, opening, rates, ratings
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.refusals import Cause, RefusedError
 from chatbot.conversations.runner import runner
 from chatbot.conversations.threads import in_database
-from chatbot.web import frames
+from chatbot.web import addresses, frames
+from chatbot.web.admission import Admission
 from chatbot.web.feed import Feed
 from chatbot.web.origins import comes_from_our_page
-from chatbot.web.pages import LOCALES
 from contextmode.core.language import Language
 from contextmode.services.sessions import SessionGoneError
 
@@ -33,11 +36,14 @@ class ChatConsumer(AsyncWebsocketConsumer):
     visitor: Visitor | None = None
     language: Language = "en"
     feeding: asyncio.Task[None] | None = None
+    closing = False
 
     async def __call__(self, *asgi: Any) -> None:
+        self.admission = Admission()
         try:
             await super().__call__(*asgi)
         finally:
+            self.admission.leave()
             if self.feeding:
                 self.feeding.cancel()
 
@@ -46,57 +52,104 @@ class ChatConsumer(AsyncWebsocketConsumer):
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
-        if comes_from_our_page(self.scope):
-            await self.accept()
-        else:
+        if not comes_from_our_page(self.scope):
             await self.close()
+            return
+        # Accepted first, since a browser tells its page nothing about a refused handshake.
+        await self.accept()
+        self.address = addresses.of_socket(self.scope)
+        try:
+            self.admission.enter(self.address)
+        except RefusedError as refusal:
+            await self.refuse(refusal)
+            await self.send_away()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if self.closing:
+            return
         fields: dict[str, Any] = {}
         try:
             with translation.override(LOCALES[self.language]):
+                self.admission.count_frame()
                 fields = frames.decode(text_data)
                 await self.handle(frames.validate(fields))
         except RefusedError as refusal:
             await self.refuse(refusal, fields.get("key"))
+            flooded = refusal.cause is Cause.RATE_LIMITED and "key" not in fields
+            if flooded or refusal.cause is Cause.IDENTITY:
+                await self.send_away()
         except (DatabaseError, SessionGoneError) as error:
             logger.warning("A socket is asked to come back: %s", type(error).__name__)
-            await self.close(TRY_AGAIN_LATER)
+            await self.send_away()
 
     async def handle(self, frame: frames.Frame) -> None:
-        if frame.type == "ping":
-            await self.send_frame({"type": "pong"})
-        elif isinstance(frame, frames.Hello) and self.visitor is None:
-            self.visitor, self.language = Visitor.holding(frame.token), frame.language
-            feed = Feed(self.visitor, (frame.conversation, frame.after), self.send_frame)
-            self.feeding = asyncio.create_task(self.feed(feed))
-        elif isinstance(frame, frames.Hello) or self.visitor is None:
-            raise RefusedError(Cause.INVALID, _("A socket starts with one “hello” frame."))
-        elif isinstance(frame, frames.Send):
-            await self.submit(self.visitor, frame)
-        elif frame.type == "new":
-            await in_database(opening.close_chat, self.visitor)
-        elif chat := await in_database(opening.current_chat, self.visitor):
-            await in_database(accepting.stop, chat.pk)
+        if self.visitor:
+            self.visitor.require_unexpired()
+        match frame, self.visitor:
+            case frames.Signal(type="ping"), _any:
+                await self.send_frame({"type": "pong"})
+            case frames.Hello() as hello, None:
+                self.greet(hello)
+            case frames.Send() as send, Visitor() as visitor:
+                await self.submit(visitor, send)
+            case frames.Signal(type="new"), Visitor() as visitor:
+                await in_database(opening.close_chat, visitor)
+            case frames.Signal(type="stop"), Visitor() as visitor:
+                await _in_current_chat(visitor, accepting.stop)
+            case frames.Rate() as rate, Visitor() as visitor:
+                await _in_current_chat(visitor, ratings.rate_reply, rate.seq, rate.helpful)
+            case frames.Solved() as verdict, Visitor() as visitor:
+                await _in_current_chat(visitor, ratings.rate_chat, verdict.solved)
+            case _:
+                raise RefusedError(Cause.INVALID, _("A socket starts with one “hello” frame."))
+
+    def greet(self, hello: frames.Hello) -> None:
+        self.language = hello.language
+        translation.activate(LOCALES[self.language])
+        visitor = Visitor.holding(hello.token, hello.identity)
+        self.admission.identify(visitor.key)
+        self.visitor = visitor
+        feed = Feed(visitor, (hello.conversation, hello.after), self.send_frame)
+        self.feeding = asyncio.create_task(self.feed(feed))
 
     async def submit(self, visitor: Visitor, frame: frames.Send) -> None:
-        sent = accepting.Sent(frame.text, frame.key, frame.image)
-        chat = await in_database(opening.current_or_new_chat, visitor, self.language)
-        accepted = await runner.submit(chat.pk, sent)
+        def chat_id() -> UUID:
+            rates.spend(rates.VISITOR_MESSAGES, visitor.key)
+            rates.spend(rates.ADDRESS_MESSAGES, self.address)
+            return opening.current_or_new_chat(visitor, self.language)
+
+        sent = accepting.Sent(frame.text, frame.key, frame.image, frame.product)
+        accepted = await runner.submit(chat_id, sent)
         await self.send_frame({"type": "ack", "key": frame.key, "seq": accepted.seq})
 
     async def feed(self, feed: Feed) -> None:
         try:
             await feed.run()
+        except RefusedError as refusal:
+            await self.refuse(refusal)
+        except DatabaseError as error:
+            logger.warning("A socket is asked to come back: %s", type(error).__name__)
         except Exception:
             logger.exception("A socket could not be kept up to date, and is asked to come back.")
-            await self.close(TRY_AGAIN_LATER)
+        await self.send_away()
 
-    async def refuse(self, refusal: RefusedError, key: object) -> None:
+    async def refuse(self, refusal: RefusedError, key: object = None) -> None:
+        metrics.REFUSALS.labels(refusal.cause).inc()
         frame = {"type": "error", "code": refusal.cause, "detail": refusal.detail}
         if isinstance(key, str) and key.isprintable() and len(key) <= frames.MAX_KEY:
             frame["key"] = key
         await self.send_frame(frame)
 
     async def send_frame(self, frame: dict[str, Any]) -> None:
-        await self.send(json.dumps(frame, ensure_ascii=False))
+        if not self.closing:
+            await self.send(json.dumps(frame, ensure_ascii=False))
+
+    async def send_away(self) -> None:
+        if not self.closing:
+            self.closing = True
+            await self.close(TRY_AGAIN_LATER)
+
+
+async def _in_current_chat(visitor: Visitor, act: Callable[..., None], *arguments: object) -> None:
+    if chat := await in_database(opening.current_chat, visitor):
+        await in_database(act, chat.pk, *arguments)

@@ -34,6 +34,7 @@ class Feed:
                 await self._send_draft()
 
     async def _send_stored(self) -> None:
+        self._visitor.require_unexpired()
         complete = False
         while not complete:
             update = await in_database(update_for, self._visitor, *self._position)

@@ -16,6 +16,8 @@ MAX_KEY = 64
 class Hello(BaseModel):
     type: Literal["hello"]
     token: str
+    # Who the shop says that they are, signed.
+    identity: str = ""
     language: Language = "en"
     # What the page already shows.
     conversation: UUID | None = None
@@ -27,13 +29,25 @@ class Send(BaseModel):
     key: str = Field(min_length=1, max_length=MAX_KEY)
     text: str = ""
     image: UUID | None = None
+    product: str = ""
+
+
+class Rate(BaseModel):
+    type: Literal["rate"]
+    seq: int = Field(ge=1, lt=2**31)
+    helpful: bool | None
+
+
+class Solved(BaseModel):
+    type: Literal["solved"]
+    solved: bool
 
 
 class Signal(BaseModel):
     type: Literal["stop", "new", "ping"]
 
 
-Frame = Hello | Send | Signal
+Frame = Hello | Send | Rate | Solved | Signal
 
 _frames: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])
 

@@ -5,19 +5,21 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from chatbot.conversations import images
+from chatbot.conversations import images, rates
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.models import Image
 from chatbot.conversations.refusals import Cause, RefusedError
+from chatbot.web import addresses
 from chatbot.web.visitors import visitor_view
 
 
 @visitor_view
 @require_POST
 def upload(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    rates.spend(rates.VISITOR_UPLOADS, visitor.key)
+    rates.spend(rates.ADDRESS_UPLOADS, addresses.of_request(request))
     file = request.FILES.get("image")
     if file is None:
         raise RefusedError(Cause.EMPTY, _("No image was sent."))
@@ -28,7 +30,6 @@ def upload(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 
 @visitor_view
 @require_safe
-@never_cache
 def download(request: HttpRequest, visitor: Visitor, image_id: UUID) -> HttpResponse:
     image = get_object_or_404(Image, pk=image_id, visitor=visitor.key)
     return HttpResponse(bytes(image.jpeg), content_type="image/jpeg")

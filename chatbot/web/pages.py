@@ -1,38 +1,60 @@
-"""The page on which a customer chats."""
+"""The page on which a customer chats: by itself, or in the widget's frame."""
 
+from typing import cast
+
+from csp.constants import SELF
+from csp.decorators import csp_replace, csp_update
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import translation
+from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from chatbot.conversations import images, texts
+from chatbot.assistant.wording import LOCALES
+from chatbot.conversations import corrections, images, texts
 from chatbot.shop.models import current_shop
 from contextmode.core.language import Language
 
-LOCALES: dict[Language, str] = {"en": "en", "zh": "zh-hans"}
+# For the pictures on product cards, which the catalogue names. No reply's text can hold an image.
+with_product_pictures = csp_update({"img-src": ["blob:", "https:"]})
 
 
 @require_safe
+@with_product_pictures
 def chat_page(request: HttpRequest) -> HttpResponse:
-    shop, language = current_shop(), _language_of(request)
+    return _page(request, embedded=False)
+
+
+@require_safe
+@with_product_pictures
+@xframe_options_exempt
+def embedded_page(request: HttpRequest) -> HttpResponse:
+    framed = csp_replace({"frame-ancestors": [SELF, *current_shop().allowed_sites]})
+    return cast(HttpResponse, framed(_page)(request, embedded=True))
+
+
+def language_of(request: HttpRequest) -> Language:
+    """The language that `?lang=` names, else the shop's, else the browser's."""
+    for code in (request.GET.get("lang", ""), current_shop().language, translation.get_language()):
+        for language in LOCALES:
+            if code.lower().startswith(language):
+                return language
+    return "en"
+
+
+def _page(request: HttpRequest, *, embedded: bool) -> HttpResponse:
+    shop, language = current_shop(), language_of(request)
     context = {
+        "embedded": embedded,
         "language": language,
         "shop_name": shop.name_in(language),
         "greeting": shop.greeting_in(language),
         "suggestions": shop.suggestions_in(language),
         "max_characters": texts.MAX_CHARACTERS,
+        "max_value": corrections.MAX_VALUE,
         "max_image_bytes": images.MAX_BYTES,
     }
     with translation.override(LOCALES[language]):
         response = render(request, "chat/page.html", context)
     response["Content-Language"] = LOCALES[language]
     return response
-
-
-def _language_of(request: HttpRequest) -> Language:
-    """The language that `?lang=` names, or else the browser's."""
-    for code in (request.GET.get("lang", ""), translation.get_language()):
-        for language in LOCALES:
-            if code.lower().startswith(language):
-                return language
-    return "en"

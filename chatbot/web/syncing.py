@@ -5,18 +5,28 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from chatbot.assistant.wording import cues
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.images import PLACEHOLDERS
 from chatbot.conversations.opening import current_chat
 from chatbot.web.markup import render_markdown
+from contextmode.core.language import mentions
 from contextmode.core.messages import Source
 
 MESSAGES_IN_A_FRAME = 100
 
 _COLUMNS = (
     *("seq", "source", "text", "key", "created_at", "image"),
-    *("reply__stopped", "reply__cards", "reply__sources"),
+    *("reply__stopped", "reply__cards", "reply__sources", "reply__helpful"),
 )
+_NO_CHAT: dict[str, Any] = {
+    "type": "sync",
+    "conversation": None,
+    "messages": [],
+    "answering": False,
+    "handoff": None,
+    "solved": None,
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +47,7 @@ def update_for(visitor: Visitor, shown: UUID | None, after: int) -> Update:
     """The next `sync` frame for a page that shows a conversation up to the message `after`."""
     conversation = current_chat(visitor)
     if conversation is None:
-        frame = {"conversation": None, "reset": bool(shown), "messages": [], "answering": False}
-        return Update({"type": "sync", **frame}, (None, 0))
+        return Update({**_NO_CHAT, "reset": bool(shown)}, (None, 0))
     session = conversation.session
     reset = shown != conversation.pk or after > session.last_seq
     after = 0 if reset else after
@@ -49,6 +58,8 @@ def update_for(visitor: Visitor, shown: UUID | None, after: int) -> Update:
         "reset": reset,
         "messages": [_message(row) for row in rows] if through > after else [],
         "answering": conversation.answering,
+        "handoff": conversation.handoff.value or None,
+        "solved": conversation.solved,
     }
     return Update(
         {"type": "sync", **frame},
@@ -65,7 +76,10 @@ def _message(row: Mapping[str, Any]) -> dict[str, Any]:
         message["image"] = str(row["image"])
         if row["text"] in PLACEHOLDERS.values():
             message["text"] = ""
+    if row["source"] == Source.CUSTOMER:
+        message["closing"] = mentions(row["text"], cues("thanks") + cues("farewell"))
     if row["source"] == Source.BOT:
+        message["helpful"] = row["reply__helpful"]
         message["html"] = render_markdown(row["text"])
         message["stopped"] = bool(row["reply__stopped"])
         message["cards"] = row["reply__cards"] or []

@@ -1,11 +1,17 @@
 from django.urls import path
 
-from chatbot.web import health, images, pages
+from chatbot.web import branding, health, images, memory, pages
 
 app_name = "web"
 urlpatterns = [
     path("", pages.chat_page, name="chat"),
+    path("embed", pages.embedded_page, name="embed"),
+    path("widget.js", branding.widget, name="widget"),
+    path("theme.css", branding.theme, name="theme"),
     path("chat/images", images.upload, name="upload"),
     path("chat/images/<uuid:image_id>", images.download, name="image"),
+    path("chat/memory", memory.memory, name="memory"),
+    path("chat/memory/<int:fact_id>", memory.fact, name="fact"),
+    path("chat/data", memory.download, name="data"),
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -5,27 +5,34 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from chatbot.conversations import metrics, rates
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.refusals import RefusedError
+from chatbot.web import addresses
 
 
 def visitor_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     """Passes the visitor to `view`, after the request, and turns a refusal into JSON."""
 
     @csrf_exempt
+    @never_cache
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        credentials = request.headers.get("Authorization", "").removeprefix("Visitor ")
+        token, _space, identity = credentials.partition(" ")
         try:
-            visitor = Visitor.holding(
-                request.headers.get("Authorization", "").removeprefix("Visitor ")
-            )
+            visitor = Visitor.holding(token, identity)
         except RefusedError as refusal:
             return JsonResponse({"detail": refusal.detail}, status=401)
         try:
+            rates.spend(rates.VISITOR_REQUESTS, visitor.key)
+            rates.spend(rates.ADDRESS_REQUESTS, addresses.of_request(request))
             return view(request, visitor, **arguments)
         except RefusedError as refusal:
+            metrics.REFUSALS.labels(refusal.cause).inc()
             return JsonResponse({"detail": refusal.detail}, status=refusal.status)
 
     return guarded

@@ -1,6 +1,7 @@
 // The image that goes with the next message: chosen, pasted or dropped, and uploaded at once.
 
-import { Refusal, uploadImage } from "./images.js";
+import { uploadImage } from "./images.js";
+import { Refusal } from "./requests.js";
 
 export class Attachment {
   #element = document.getElementById("attachment");

@@ -2,9 +2,11 @@
 
 import { Attachment } from "./attachment.js";
 import { tabStore } from "./storage.js";
+import { ownPrefix } from "./visitor.js";
 
 const SHOW_COUNT_FROM = 0.9;
 const SAME_KEYSTROKE = 100;
+const TYPED = `${ownPrefix}typed`;
 
 export class Composer {
   #form = document.getElementById("composer");
@@ -43,7 +45,7 @@ export class Composer {
       this.#submit();
     });
     addEventListener("resize", () => this.#fitText());
-    this.#text.value ||= tabStore.get("typed") ?? "";
+    this.#text.value ||= tabStore.get(TYPED) ?? "";
     this.#update();
   }
 
@@ -96,7 +98,7 @@ export class Composer {
     this.#text.setAttribute("aria-invalid", tooLong);
     this.#send.disabled = tooLong || (length === 0 && !this.#attachment.present);
     this.showProblem(tooLong ? this.#form.dataset.tooLong : "");
-    tabStore.set("typed", this.#text.value);
+    tabStore.set(TYPED, this.#text.value);
     this.#fitText();
   }
 

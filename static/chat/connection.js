@@ -31,9 +31,10 @@ export class Connection {
     return this.#ready;
   }
 
-  /** Does nothing while the connection is down: what must arrive belongs in the outbox. */
+  /** False while the connection is down: what must arrive belongs in the outbox. */
   send(frame) {
     if (this.#ready) this.#socket.send(JSON.stringify(frame));
+    return this.#ready;
   }
 
   #open() {

@@ -2,11 +2,14 @@
 
 import { Composer } from "./composer.js";
 import { Connection } from "./connection.js";
+import { onHost, tellHost } from "./host.js";
+import { offerMemory } from "./memory.js";
 import { Outbox } from "./outbox.js";
+import { Ratings } from "./ratings.js";
 import { Scrolling } from "./scrolling.js";
 import { Transcript } from "./transcript.js";
 import { fitAboveKeyboard } from "./viewport.js";
-import { token } from "./visitor.js";
+import { visitor } from "./visitor.js";
 
 // A connection that is back within this time was never worth mentioning.
 const UNNOTICED_OUTAGE = 1500;
@@ -14,16 +17,21 @@ const UNNOTICED_OUTAGE = 1500;
 const chat = document.getElementById("chat");
 const newChat = document.getElementById("new-chat");
 const reconnecting = document.getElementById("reconnecting");
+const person = document.getElementById("person");
 let outage = null;
 
 const transcript = new Transcript();
 const scrolling = new Scrolling(() => !transcript.empty);
 const outbox = new Outbox({ send: (frame) => connection.send(frame), onChange: refresh });
 const composer = new Composer({ onSend: say, onStop: () => connection.send({ type: "stop" }) });
+const ratings = new Ratings((frame) => connection.send(frame));
 
 const handlers = {
   sync(frame) {
     transcript.sync(frame);
+    ratings.sync(frame);
+    showHandoff(frame.handoff);
+    tellHost({ type: "news", conversation: frame.conversation, replies: transcript.replies });
     composer.stoppable = frame.answering;
     const stored = new Set(frame.messages.map(({ key }) => key));
     outbox.remove(({ key, accepted }) => stored.has(key) || (frame.reset && accepted));
@@ -31,6 +39,8 @@ const handlers = {
   delta: (frame) => transcript.extendDraft(frame),
   ack: ({ key }) => outbox.accept(key),
   error({ key, code, detail }) {
+    // Without the shop's word for who they are, they go on as a guest.
+    if (code === "identity") visitor.identity = "";
     if (key) outbox.refuse(key, { code, detail });
     else composer.showProblem(detail);
   },
@@ -39,7 +49,8 @@ const handlers = {
 const connection = new Connection({
   hello: () => ({
     type: "hello",
-    token,
+    token: visitor.token,
+    identity: visitor.identity,
     language: chat.dataset.language,
     conversation: transcript.conversation,
     after: transcript.lastSeq,
@@ -64,6 +75,11 @@ function say(message) {
   scrolling.follow();
 }
 
+function showHandoff(state) {
+  for (const notice of document.querySelectorAll("[data-handoff]")) notice.hidden = notice.dataset.handoff !== state;
+  person.disabled = Boolean(state);
+}
+
 function refresh() {
   transcript.showOutgoing(outbox.entries, {
     onRetry(entry) {
@@ -85,7 +101,14 @@ newChat.addEventListener("click", () => {
   composer.focus();
 });
 
-for (const suggestion of document.querySelectorAll("#suggestions button")) {
+document.getElementById("close")?.addEventListener("click", () => tellHost({ type: "close" }));
+addEventListener("keydown", ({ key, isComposing }) => {
+  if (key === "Escape" && !isComposing && !document.querySelector("dialog[open]")) tellHost({ type: "close" });
+});
+onHost("focus", () => composer.focus());
+offerMemory({ onForgotten: () => outbox.remove(() => true) });
+
+for (const suggestion of document.querySelectorAll("#suggestions button, #person")) {
   suggestion.addEventListener("click", () => {
     say({ text: suggestion.value });
     composer.focus();

@@ -1,10 +1,11 @@
 // One message as elements, from the parts in templates/chat/messages.html.
 
 import { imageUrl } from "./images.js";
+import { showThumbs } from "./ratings.js";
 
 const WORTH_RETRYING = ["busy", "rate_limited"];
 
-export function messageElement({ source, text, html, image, stopped, cards, sources }) {
+export function messageElement({ seq, source, text, html, image, stopped, cards, sources, helpful }) {
   const message = part(source) ?? part("system");
   const bubble = message.querySelector(".bubble");
   // The server has sanitised `html`. Nothing else on the page is ever parsed as markup.
@@ -15,6 +16,7 @@ export function messageElement({ source, text, html, image, stopped, cards, sour
   if (stopped) message.append(part("stopped"));
   if (cards?.length) message.appendChild(part("cards")).append(...cards.map(cardElement));
   message.append(...(sources ?? []).map(sourceElement));
+  if (source === "bot" && text) message.append(thumbsElement(seq, helpful));
   return message;
 }
 
@@ -40,6 +42,13 @@ export function timeElement(date) {
     dateTime: date.toISOString(),
     textContent: date.toLocaleString(document.documentElement.lang, style),
   });
+}
+
+function thumbsElement(seq, helpful) {
+  const thumbs = part("thumbs");
+  thumbs.dataset.seq = seq;
+  showThumbs(thumbs, helpful);
+  return thumbs;
 }
 
 function photoElement(id) {

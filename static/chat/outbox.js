@@ -1,17 +1,17 @@
 // Messages that are not in the transcript yet. They outlive the page until the server has them.
 
 import { browserStore } from "./storage.js";
-import { randomKey } from "./visitor.js";
+import { ownPrefix, randomKey, visitor } from "./visitor.js";
 
 // One stored item for each message, so that two tabs cannot overwrite each other's.
-const PREFIX = "outbox.";
+const PREFIX = `${ownPrefix}outbox.`;
 
 export class Outbox {
   #entries;
   #send;
   #onChange;
 
-  /** An entry is `{key, text, image, at}`, and later has a `refusal` or is `accepted`. */
+  /** An entry is `{key, text, image, product, at}`, and later has a `refusal` or is `accepted`. */
   constructor({ send, onChange }) {
     const kept = browserStore.startingWith(PREFIX).map((json) => JSON.parse(json));
     this.#entries = new Map(kept.sort((a, b) => a.at - b.at).map((entry) => [entry.key, entry]));
@@ -24,12 +24,12 @@ export class Outbox {
   }
 
   add({ text, image }) {
-    this.retry({ key: randomKey(16), text, image, at: Date.now() });
+    this.retry({ key: randomKey(16), text, image, product: visitor.product, at: Date.now() });
   }
 
-  retry({ key, text, image, at }) {
-    this.#put({ key, text, image, at });
-    this.#send({ type: "send", key, text, image });
+  retry({ key, text, image, product, at }) {
+    this.#put({ key, text, image, product, at });
+    this.#send({ type: "send", key, text, image, product });
   }
 
   /** The server stores a key once, so sending again is safe. */

@@ -22,6 +22,10 @@ export class Transcript {
     return !this.#messages.hasChildNodes() && !this.#outbox.hasChildNodes();
   }
 
+  get replies() {
+    return this.#messages.querySelectorAll(".from-bot, .from-staff").length;
+  }
+
   sync({ conversation, reset, messages, answering }) {
     if (reset) {
       this.#messages.replaceChildren();

@@ -9,8 +9,9 @@ from filelock import FileLock
 
 from chatbot.config import server
 from chatbot.config.first_login import USERNAME, create_first_login
-from chatbot.demo.shop import load_demo
+from chatbot.demo.shop import LOADED, load_demo
 from chatbot.knowledge.retrieval import warm_up
+from contextmode.services import revisions
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -36,16 +37,23 @@ class Command(BaseCommand):
                 load_demo()
             password = create_first_login()
         warm_up()
-        connections.close_all()
 
         name = EVERY_ADDRESS.get(host, host)
         name = f"[{name}]" if ":" in name else name
         settings.ALLOWED_HOSTS.append(name)
         address = f"http://{name}:{listener.getsockname()[1]}"
+        settings.CHATBOT_URL = settings.CHATBOT_URL or address
+        self.has_demo = bool(revisions.current(LOADED))
+        connections.close_all()
         server.run(listener, lambda: self.announce(address, password))
 
     def announce(self, address: str, password: str | None) -> None:
-        lines = [_("Chat:        %s/") % address, _("Admin:       %s/admin/") % address]
+        lines = [
+            _("Chat:        %s/") % address,
+            *([_("Storefront:  %s/demo/") % address] if self.has_demo else []),
+            _("Console:     %s/console/") % address,
+            _("Admin:       %s/admin/") % address,
+        ]
         if password:
             login = _("Staff login: %(name)s  password: %(password)s  (shown only this once)")
             lines.append(login % {"name": USERNAME, "password": password})

@@ -1,0 +1,60 @@
+"""What a customer can do about what is remembered of them."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from chatbot.assistant.wording import reader_language
+from chatbot.conversations import corrections, erasure, opening
+from chatbot.conversations.export import export
+from chatbot.conversations.identity import Visitor
+from chatbot.web.visitors import visitor_view
+from contextmode.models import Session
+from contextmode.services.facts import facts_of
+
+# Who staff see as having made the edit.
+AUTHOR = "customer"
+
+
+@visitor_view
+@require_http_methods(["GET", "DELETE"])
+def memory(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    if request.method == "DELETE":
+        erasure.erase(erasure.conversations_of(visitor.customer))
+    return _facts(visitor)
+
+
+@visitor_view
+@require_http_methods(["POST", "DELETE"])
+def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
+    chat_id = opening.current_or_new_chat(visitor, reader_language())
+    if request.method == "DELETE":
+        corrections.remove(chat_id, fact_id, author=AUTHOR)
+    else:
+        corrections.correct(chat_id, fact_id, request.POST.get("value", ""), author=AUTHOR)
+    return _facts(visitor)
+
+
+@visitor_view
+@require_safe
+def download(request: HttpRequest, visitor: Visitor) -> HttpResponse:
+    return JsonResponse(
+        export(erasure.conversations_of(visitor.customer)),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+    )
+
+
+def _facts(visitor: Visitor) -> HttpResponse:
+    chat, language = opening.current_chat(visitor), reader_language()
+    # Before their first message, a chat that is never stored shows what would follow them into it.
+    facts = facts_of(chat.session if chat else Session(customer=visitor.customer))
+    shown = [
+        {
+            "id": fact.evidence.id,
+            "slot": fact.slot.name,
+            "label": fact.slot.label(language),
+            "value": fact.slot.spell(fact.value, language),
+            "earlier": fact.evidence.carried,
+        }
+        for fact in facts
+    ]
+    return JsonResponse({"facts": shown})
