@@ -24,7 +24,7 @@ class NotationField(forms.Field):
         raise NotImplementedError
 
     @staticmethod
-    def write(value: Any) -> str:
+    def write(value: Any, /) -> str:
         raise NotImplementedError
 
     @staticmethod

@@ -120,7 +120,7 @@ class DraftRuleForm(CountedForm):
             self.data = self.data.copy()  # type: ignore[attr-defined]
             for kind, name in KIND_FIELDS.items():
                 if kind != self.data.get("kind"):
-                    self.data[name] = ""  # type: ignore[index]
+                    self.data[name] = ""
 
     def add_error(self, field: str | None, error: Any) -> None:
         # A field that was refused reaches the model empty. One complaint about it is enough.

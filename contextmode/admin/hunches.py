@@ -15,7 +15,7 @@ from contextmode.models import Hunch
 @admin.register(Hunch)
 class HunchAdmin(PagesAdmin):
     change_list_template = "contextmode/hunch_list.html"
-    list_display = fields = ["words", "looked_for", "status", "detail", "said_at", "chat"]
+    list_display = fields = ("words", "looked_for", "status", "detail", "said_at", "chat")
     list_filter = ["status"]
     list_select_related = ["message"]
     show_full_result_count = False

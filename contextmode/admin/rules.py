@@ -95,7 +95,7 @@ class SlotRuleAdmin(VersionedAdmin):
     @admin.display(description=_("conflicts"))
     def conflicts(self, rule: Any) -> str | None:
         if rule.tally.won or rule.tally.lost:
-            return _("%(won)s won, %(lost)s lost") % vars(rule.tally)
+            return str(_("%(won)s won, %(lost)s lost") % vars(rule.tally))
         return None
 
     @admin.display(description=_("corrected"))

@@ -27,7 +27,8 @@ class SlotAdmin(VersionedAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Slot]:
-        return super().get_queryset(request).annotate(rule_count=Count("rules"))
+        slots: QuerySet[Slot] = super().get_queryset(request)
+        return slots.annotate(rule_count=Count("rules"))
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Slot | None = None) -> dict:
         return {} if obj else {"name": ["label"]}

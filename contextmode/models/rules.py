@@ -139,7 +139,7 @@ class SlotRule(models.Model):
     def __str__(self) -> str:
         return self.key
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         # One rule that cannot compile would stop every chat, so no way of saving skips this.
         self.clean()
         self.version += 1

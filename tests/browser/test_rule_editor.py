@@ -61,7 +61,10 @@ async def import_a_change(page):
     await page.get_by_role("button", name="Import").click()
 
 
-async def test_an_operator_tries_saves_imports_and_reverts_a_rule(new_context, tmp_path):
+async def test_an_operator_tries_saves_imports_and_reverts_a_rule(
+    new_context, expected_errors, tmp_path
+):
+    expected_errors.append(r"404.*/favicon\.ico")  # Django's admin names no icon.
     with Server(tmp_path, environment=STAFF) as server:
         server.run("createsuperuser", "--noinput", "--username=owner", "--email=o@example.com")
         server.run("shell", "--command", PAST_CHAT)
