@@ -37,6 +37,19 @@ class Page(Protocol):
     def clear(self) -> None: ...
 
 
+@dataclass
+class Unwatched:
+    """A page that nobody is looking at."""
+
+    text: str = ""
+
+    def write(self, text: str) -> None:
+        self.text += text
+
+    def clear(self) -> None:
+        self.text = ""
+
+
 @dataclass(frozen=True)
 class Written:
     text: str

@@ -37,6 +37,7 @@ STAFF = (
 OPERATOR = (
     *STAFF,
     Grant("contextmode", EDIT, _MEMORY_SETTINGS),
+    Grant("conversations", ("delete",), ("conversation",)),
     *(Grant(app_label, EDIT) for app_label in _SHOP_APPS),
 )
 GROUPS = {"Operator": OPERATOR, "Staff": STAFF}

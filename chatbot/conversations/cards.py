@@ -6,6 +6,7 @@ from typing import Any
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.products import price_varies
 from chatbot.assistant.replying import Responder, Written
+from chatbot.conversations.models import Conversation
 from chatbot.knowledge.listings import Listing, Purpose
 from chatbot.shop.money import format_price
 from contextmode.core.language import Language
@@ -25,6 +26,13 @@ def sources_for(briefing: Briefing, written: Written) -> list[dict[str, Any]]:
         for policy in briefing.knowledge.policies
         if policy.confident and (by_model or policy.answer in written.text)
     ]
+
+
+def shown_before(conversation: Conversation, seq: int) -> list[int]:
+    """The products that had last been offered together when the message at `seq` was sent."""
+    earlier = conversation.replies.filter(from_seq__lt=seq).order_by("-from_seq")
+    offered = (cards for cards in earlier.values_list("cards", flat=True)[:50] if len(cards) > 1)
+    return [card["id"] for card in next(offered, [])]
 
 
 def _card(listing: Listing, language: Language) -> dict[str, Any]:

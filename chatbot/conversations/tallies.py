@@ -16,7 +16,7 @@ from contextmode.services.configuration import current_configuration
 BATCH = 100
 
 
-def count_changed() -> bool:
+def count_changed(limit: int = BATCH) -> bool:
     """Counts one batch of the conversations that have changed. True if there were any."""
     changed = Conversation.objects.filter(counted=False)
     if not changed.exists():
@@ -26,7 +26,7 @@ def count_changed() -> bool:
         revisions.advance("tallies")
         # A chat that is being written to, or erased, is left for the next time.
         free = Session.objects.select_for_update(skip_locked=True, no_key=True)
-        ids = list(free.filter(pk__in=changed.values("pk")[:BATCH]).values_list("pk", flat=True))
+        ids = list(free.filter(pk__in=changed.values("pk")[:limit]).values_list("pk", flat=True))
         batch = Conversation.objects.filter(pk__in=ids)
         batch.update(counted=True)
         _replace(

@@ -8,8 +8,8 @@ from uuid import UUID
 from chatbot.assistant.wording import cues
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.images import PLACEHOLDERS
+from chatbot.conversations.markup import render_markdown
 from chatbot.conversations.opening import current_chat
-from chatbot.web.markup import render_markdown
 from contextmode.core.language import mentions
 from contextmode.core.messages import Source
 

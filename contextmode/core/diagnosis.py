@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from contextmode.core.cues import looks_back
-from contextmode.core.messages import Message, Source
 from contextmode.core.modes import Profile
 from contextmode.core.receipt import Place, Reason, Receipt
 
@@ -35,8 +34,8 @@ class Case:
     receipt: Receipt
     profile: Profile
     question: str
-    # Those before the question.
-    messages: Sequence[Message]
+    # The earlier turns that came after the summary's range.
+    unsummarised_turns: int
     # The observations behind the facts that came from the same customer's other sessions.
     carried: frozenset[int] = frozenset()
     # What the summary that was sent, or one before it, left out.
@@ -55,8 +54,8 @@ def diagnose(case: Case) -> Iterator[Symptom]:
         yield Symptom(Fault.NO_HISTORY)
     if any(span.first_seq <= receipt.summary_through_seq for span in verbatim):
         yield Symptom(Fault.SUMMARY_OVERLAPS)
-    if (turns := _unsummarised_turns(case)) > _most_unsummarised(case.profile):
-        yield Symptom(Fault.SUMMARY_LAGS, str(turns))
+    if case.profile.layers.summary and case.unsummarised_turns > _most_unsummarised(case.profile):
+        yield Symptom(Fault.SUMMARY_LAGS, str(case.unsummarised_turns))
     if case.summary_failure:
         yield Symptom(Fault.SUMMARY_FAILS, case.summary_failure)
     if slots := [f.slot for f in receipt.facts if f.sent and f.observation in case.carried]:
@@ -67,12 +66,6 @@ def diagnose(case: Case) -> Iterator[Symptom]:
         yield Symptom(Fault.WINDOW_OUTRUN)
     if Reason.OVER_BUDGET in dropped:
         yield Symptom(Fault.OVER_BUDGET)
-
-
-def _unsummarised_turns(case: Case) -> int:
-    through = case.receipt.summary_through_seq
-    later = (message for message in case.messages if message.seq > through)
-    return sum(m.source == Source.CUSTOMER for m in later) if case.profile.layers.summary else 0
 
 
 def _most_unsummarised(profile: Profile) -> int:

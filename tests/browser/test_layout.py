@@ -29,6 +29,7 @@ async def test_latest_reply_stays_in_view_when_the_keyboard_opens(open_chat, ser
 async def test_growing_reply_leaves_a_reader_where_they_scrolled(scripted):
     chat, socket = scripted
     to_latest = chat.page.get_by_role("button", name="Go to the latest message")
+    socket.sync({"source": "customer", "text": "Tell me all."}, answering=True)
     socket.send(type="delta", text="Line.\n\n" * 60 + "Middle.\n\n")
     await expect(chat.draft.get_by_text("Middle.")).to_be_in_viewport()
 

@@ -1,0 +1,106 @@
+"""What staff do to a conversation."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from chatbot.console.access import KEEP, VIEW, WORK, StaffRequest, staff_view
+from chatbot.conversations import corrections, erasure, handoff
+from chatbot.conversations.export import export
+from chatbot.conversations.models import Conversation, Image
+from chatbot.conversations.repeats import MAX_KEY
+from chatbot.conversations.texts import checked
+from contextmode.models import Profile
+from contextmode.services.sessions import switch_profile
+
+
+@staff_view(WORK)
+@require_POST
+def claim(request: StaffRequest, pk: UUID) -> HttpResponse:
+    handoff.claim(pk, request.user)
+    return _back(pk)
+
+
+@staff_view(WORK)
+@require_POST
+def say(request: StaffRequest, pk: UUID) -> HttpResponse:
+    text = request.POST.get("text", "").replace("\r\n", "\n").strip()
+    handoff.reply(pk, request.user, text, checked(request.POST.get("key", ""), MAX_KEY))
+    return HttpResponse(status=204, headers={"HX-Trigger": "said"}) if request.htmx else _back(pk)
+
+
+@staff_view(WORK)
+@require_POST
+def hand_back(request: StaffRequest, pk: UUID) -> HttpResponse:
+    handoff.hand_back(pk, request.user)
+    return _back(pk)
+
+
+@staff_view(WORK)
+@require_POST
+def dismiss(request: StaffRequest, pk: UUID) -> HttpResponse:
+    handoff.dismiss(pk)
+    return _back(pk)
+
+
+@staff_view(WORK)
+@require_POST
+def edit_fact(request: StaffRequest, pk: UUID, fact_id: int) -> HttpResponse:
+    author = request.user.get_username()
+    if "discard" in request.POST:
+        corrections.remove(pk, fact_id, author=author)
+        messages.success(request, _("The fact was removed."))
+    else:
+        corrections.correct(pk, fact_id, request.POST.get("value", ""), author=author)
+        messages.success(request, _("The fact was corrected."))
+    return _back(pk)
+
+
+@staff_view(WORK)
+@require_POST
+def set_profile(request: StaffRequest, pk: UUID) -> HttpResponse:
+    name = checked(request.POST.get("profile", ""))
+    switch_profile(pk, get_object_or_404(Profile, name=name) if name else None)
+    messages.success(request, _("The profile applies from the next reply."))
+    return _back(pk)
+
+
+@staff_view(VIEW)
+@require_safe
+def image(request: StaffRequest, pk: UUID, image_id: UUID) -> HttpResponse:
+    found = get_object_or_404(Image, pk=image_id, message__session=pk)
+    return HttpResponse(bytes(found.jpeg), content_type="image/jpeg")
+
+
+@staff_view(KEEP)
+@require_safe
+def export_customer(request: StaffRequest, pk: UUID) -> HttpResponse:
+    return JsonResponse(
+        export(_same_customers(pk)),
+        json_dumps_params={"ensure_ascii": False, "indent": 2},
+        headers={"Content-Disposition": f'attachment; filename="customer-{str(pk)[:8]}.json"'},
+    )
+
+
+@staff_view(KEEP)
+@require_POST
+def erase_customer(request: StaffRequest, pk: UUID) -> HttpResponse:
+    erasure.erase(_same_customers(pk))
+    messages.success(request, _("The customer was erased, with all their chats."))
+    return redirect("console:conversations")
+
+
+def _same_customers(pk: UUID) -> QuerySet[Conversation]:
+    own = Conversation.objects.filter(pk=pk)
+    for customer in own.values_list("session__customer", flat=True):
+        return erasure.conversations_of(customer) if customer else own
+    raise Http404
+
+
+def _back(pk: UUID) -> HttpResponse:
+    return redirect("console:conversation", pk)

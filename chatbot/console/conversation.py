@@ -1,0 +1,130 @@
+"""One conversation: its transcript, and beside it what is known or how a reply came about."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from django import forms
+from django.db.models import F
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django_htmx.http import HttpResponseClientRefresh
+
+from chatbot.assistant.wording import reader_language
+from chatbot.console import inspector
+from chatbot.console.access import VIEW, StaffRequest, staff_view
+from chatbot.conversations.models import Conversation, Reply
+from chatbot.conversations.texts import MAX_CHARACTERS
+from contextmode.admin.receipts import PLACES, REASONS
+from contextmode.core.receipt import Receipt
+from contextmode.models import Message, Profile, Session
+from contextmode.services.facts import facts_of
+
+MESSAGES_ON_A_PAGE = 200
+# The messages after a chosen one that are shown with it.
+FOLLOWING = 40
+
+
+def _number() -> forms.IntegerField:
+    return forms.IntegerField(required=False, min_value=0, max_value=2**31 - FOLLOWING - 1)
+
+
+class Position(forms.Form):
+    # The reply to inspect, and a message that must be on the page.
+    reply, at = _number(), _number()
+    # What a page that asks for news has already.
+    after, version = _number(), _number()
+
+
+@dataclass(frozen=True)
+class Line:
+    message: Message
+    # Where the message went in the prompt being inspected, and why.
+    place: str = ""
+    place_name: object = ""
+    reason: object = ""
+
+
+@staff_view(VIEW)
+def conversation(request: StaffRequest, pk: UUID) -> HttpResponse:
+    chat, position = _chat(pk), _position(request)
+    session, inspection = chat.session, None
+    if position["reply"]:
+        replies = Reply.objects.select_related("message", "conversation__session")
+        inspection = inspector.inspect(
+            get_object_or_404(replies, conversation=pk, message__seq=position["reply"])
+        )
+    anchor = position["at"] or position["reply"] or session.last_seq
+    through = max(anchor + FOLLOWING, MESSAGES_ON_A_PAGE)
+    through = session.last_seq if session.last_seq - anchor < MESSAGES_ON_A_PAGE else through
+    after = max(through - MESSAGES_ON_A_PAGE, 0)
+    context = {
+        **_state(chat),
+        "section": "conversations",
+        "lines": _lines(session, after, through, inspection.receipt if inspection else None),
+        "earlier": after,
+        "later": through + MESSAGES_ON_A_PAGE - FOLLOWING if through < session.last_seq else None,
+        "through": through,
+        "inspection": inspection,
+        "max_characters": MAX_CHARACTERS,
+        "key": uuid4().hex,
+    }
+    return render(request, "console/conversation.html", context)
+
+
+@staff_view(VIEW)
+def news(request: StaffRequest, pk: UUID) -> HttpResponse:
+    position = _position(request)
+    version = Session.objects.filter(pk=pk).values_list("version", flat=True).first()
+    if version is None:
+        return HttpResponseClientRefresh()
+    if version == position["version"]:
+        return HttpResponse(status=204)
+    chat, after = _chat(pk), position["after"] or 0
+    through = min(chat.session.last_seq, after + MESSAGES_ON_A_PAGE)
+    context = {**_state(chat), "lines": _lines(chat.session, after, through), "through": through}
+    return render(request, "console/parts/news.html", context)
+
+
+def _chat(pk: UUID) -> Conversation:
+    return get_object_or_404(Conversation.objects.select_related("session", "holder"), pk=pk)
+
+
+def _position(request: StaffRequest) -> dict[str, Any]:
+    form = Position(request.GET)
+    if not form.is_valid():
+        raise Http404
+    return form.cleaned_data
+
+
+def _state(chat: Conversation) -> dict[str, Any]:
+    session, language = chat.session, reader_language()
+    facts = [
+        {
+            "id": fact.evidence.id,
+            "label": fact.slot.label(language),
+            "value": fact.slot.spell(fact.value, language),
+            "was": [fact.slot.spell(old.value, language) for old in fact.superseded[-3:]],
+            "evidence": fact.evidence,
+        }
+        for fact in facts_of(session)
+    ]
+    return {
+        "chat": chat,
+        "facts": facts,
+        "summary": session.summaries.last(),
+        "profiles": Profile.objects.all(),
+    }
+
+
+def _lines(
+    session: Session, after: int, through: int, receipt: Receipt | None = None
+) -> list[Line]:
+    messages = session.messages.filter(seq__gt=after, seq__lte=through)
+    messages = messages.select_related("reply").annotate(image_pk=F("image"))
+    return [
+        Line(message, span.place, PLACES[span.place], REASONS[span.reason])
+        if (span := receipt.span_of(message.seq) if receipt else None)
+        else Line(message)
+        for message in messages
+    ]

@@ -1,0 +1,1 @@
+"""How the bot is doing, over time and by profile."""

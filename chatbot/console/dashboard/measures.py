@@ -1,0 +1,189 @@
+"""What the dashboard measures, each from summed figures."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.conversations.figures import WAITS_MS
+from chatbot.shop.models import Shop
+
+Figures = Counter[str]
+Formula = Callable[[Figures], float | None]
+
+
+class Unit(Enum):
+    COUNT = auto()
+    AVERAGE = auto()
+    SHARE = auto()
+    MONEY = auto()
+    MILLISECONDS = auto()
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: object
+    definition: object
+    unit: Unit
+    of: Formula
+
+
+def with_costs(figures: Figures, shop: Shop) -> Figures:
+    """Adds what the tokens cost at today's prices, in millionths."""
+    for name in [name for name in figures if name.startswith("in:")]:
+        _in, purpose, model = name.split(":", 2)
+        cost = shop.cost_of(model, figures[name], figures[f"out:{purpose}:{model}"])
+        figures["unpriced"] += cost is None
+        figures["cost"] += (millionths := round((cost or 0) * 1_000_000))
+        figures["summary_cost"] += millionths if purpose == "summary" else 0
+    return figures
+
+
+def _per(part: str, *whole: str) -> Formula:
+    return lambda f: f[part] / total if (total := sum(f[name] for name in whole)) else None
+
+
+def _money_per(part: str, whole: str) -> Formula:
+    return lambda f: f[part] / f[whole] / 1e6 if f[whole] and not f["unpriced"] else None
+
+
+def _saved(figures: Figures) -> float | None:
+    used, full = figures["prompt_tokens"] + figures["helper_tokens"], figures["full_tokens"]
+    return 1 - used / full if full else None
+
+
+def _p95(wait: str) -> Formula:
+    names = [f"{wait}:{bound}" for bound in WAITS_MS]
+
+    def of(figures: Figures) -> float | None:
+        within = list(accumulate(figures[name] for name in names))
+        reached = (
+            bound for bound, n in zip(WAITS_MS, within, strict=True) if n >= 0.95 * within[-1]
+        )
+        return next(reached) if within[-1] else None
+
+    return of
+
+
+MEASURES = (
+    Measure(
+        "conversations",
+        _("Conversations"),
+        _("Chats in which the customer wrote, by the day on which they began."),
+        Unit.COUNT,
+        lambda figures: figures["conversations"],
+    ),
+    Measure(
+        "completion_rate",
+        _("Task completion rate"),
+        _(
+            "Chats rated as solved, or unrated ones in which the customer made a decision and was "
+            "not left waiting or unanswered."
+        ),
+        Unit.SHARE,
+        _per("completed", "conversations"),
+    ),
+    Measure(
+        "expiry_rate",
+        _("Session expiry rate"),
+        _("Chats that fell idle for 30 minutes without being completed."),
+        Unit.SHARE,
+        _per("expired", "conversations"),
+    ),
+    Measure(
+        "handoffs",
+        _("Handoffs"),
+        _("Chats in which a person was asked for."),
+        Unit.COUNT,
+        lambda figures: figures["handoffs"],
+    ),
+    Measure(
+        "helpful_rate",
+        _("Rated helpful"),
+        _("Thumbs up, of all thumbs."),
+        Unit.SHARE,
+        _per("thumbs_up", "thumbs_up", "thumbs_down"),
+    ),
+    Measure(
+        "unanswered_rate",
+        _("Unanswered"),
+        _("Replies that could only say “I don't know”."),
+        Unit.SHARE,
+        _per("unanswered", "replies"),
+    ),
+    Measure(
+        "history_turns",
+        _("Average turns of history"),
+        _("Earlier turns in a prompt, word for word or recalled."),
+        Unit.AVERAGE,
+        _per("history_turns", "replies"),
+    ),
+    Measure(
+        "trim_rate",
+        _("Trim rate"),
+        _("Replies whose prompt did not hold the whole history word for word."),
+        Unit.SHARE,
+        _per("trimmed", "replies"),
+    ),
+    Measure(
+        "slot_hit_rate",
+        _("Slot hit rate"),
+        _("Customers' messages in which a fact was found."),
+        Unit.SHARE,
+        _per("with_fact", "turns"),
+    ),
+    Measure(
+        "conflict_rate",
+        _("Conflict rate"),
+        _("Of the messages with a fact, those in which two rules claimed the same words."),
+        Unit.SHARE,
+        _per("with_conflict", "with_fact"),
+    ),
+    Measure(
+        "summary_cost",
+        _("Cost of a summary"),
+        _("At the model prices in the shop settings. An extractive summary costs nothing."),
+        Unit.MONEY,
+        _money_per("summary_cost", "summaries"),
+    ),
+    Measure(
+        "summary_retention",
+        _("Retained by summaries"),
+        _("Model numbers and prices in the folded turns that the summary still has."),
+        Unit.SHARE,
+        _per("details_kept", "details_kept", "details_lost"),
+    ),
+    Measure(
+        "tokens_saved",
+        _("Tokens saved"),
+        _("Prompt and helper tokens, against sending the full history with every reply."),
+        Unit.SHARE,
+        _saved,
+    ),
+    Measure(
+        "conversation_cost",
+        _("Cost of a conversation"),
+        _("Every model call, at the model prices in the shop settings."),
+        Unit.MONEY,
+        _money_per("cost", "conversations"),
+    ),
+    Measure(
+        "first_word_ms",
+        _("Latency to the first word"),
+        _("95 replies in 100 began within this time."),
+        Unit.MILLISECONDS,
+        _p95("first_word"),
+    ),
+    Measure(
+        "reply_ms",
+        _("Latency to the last word"),
+        _("95 replies in 100 were whole within this time."),
+        Unit.MILLISECONDS,
+        _p95("latency"),
+    ),
+)
+BY_NAME = {measure.name: measure for measure in MEASURES}

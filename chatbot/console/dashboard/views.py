@@ -1,0 +1,108 @@
+from collections import Counter
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+
+from chatbot.console.access import KEEP, VIEW, StaffRequest, staff_view
+from chatbot.console.dashboard import sheets
+from chatbot.console.dashboard.advice import advice_on
+from chatbot.console.dashboard.charts import Scale
+from chatbot.console.dashboard.measures import BY_NAME, MEASURES, Measure
+from chatbot.console.dashboard.periods import Period, first_day, read_period
+from chatbot.conversations import ledger, tallies
+from chatbot.conversations.models import Conversation
+from chatbot.shop.models import current_shop
+from contextmode.models import Profile
+
+PERIODS = (7, 30, 90, 365)
+PRODUCTS_SHOWN = 10
+
+
+class Choice(forms.Form):
+    days = forms.IntegerField(required=False, min_value=1, max_value=max(PERIODS))
+    profile = forms.SlugField(required=False, max_length=50)
+    measure = forms.ChoiceField(required=False, choices=[(name, name) for name in BY_NAME])
+
+
+@staff_view(VIEW)
+def dashboard(request: StaffRequest) -> HttpResponse:
+    days, profile, measure = _choice(request)
+    # Upkeep counts every minute. This brings in the last few chats, so that they show at once.
+    tallies.count_changed(tallies.BATCH // 4)
+    period = read_period(days, profile)
+    products = period.products.most_common(PRODUCTS_SHOWN)
+    context = {
+        "section": "dashboard",
+        "days": days,
+        "periods": PERIODS,
+        "profile": profile,
+        "profiles": Profile.objects.all(),
+        "period": period,
+        "cards": [_card(each, period) for each in MEASURES],
+        "chosen": _in_detail(measure, period),
+        "advice": list(advice_on(period)),
+        "products": [(name, count, 100 * count // products[0][1]) for name, count in products],
+        "uncounted": Conversation.objects.filter(counted=False).count(),
+        "cap": current_shop().daily_cap,
+        "spent": ledger.spent_today(),
+    }
+    return render(request, "console/dashboard.html", context)
+
+
+@staff_view(VIEW)
+def figures_sheet(request: StaffRequest) -> HttpResponse:
+    days, profile, _measure = _choice(request)
+    return sheets.as_csv("figures", sheets.figures(read_period(days, profile, daily=True)))
+
+
+@staff_view(VIEW)
+def products_sheet(request: StaffRequest) -> HttpResponse:
+    days, profile, _measure = _choice(request)
+    return sheets.as_csv("products", sheets.products(read_period(days, profile)))
+
+
+@staff_view(KEEP)
+def leads_sheet(request: StaffRequest) -> HttpResponse:
+    return sheets.as_csv("leads", sheets.leads(first_day(_choice(request)[0])))
+
+
+def _choice(request: StaffRequest) -> tuple[int, str, Measure]:
+    form = Choice(request.GET)
+    if not form.is_valid():
+        raise Http404
+    chosen = form.cleaned_data
+    return chosen["days"] or 30, chosen["profile"], BY_NAME.get(chosen["measure"], MEASURES[0])
+
+
+def _card(measure: Measure, period: Period) -> dict[str, Any]:
+    values = [measure.of(figures) for figures in period.by_step]
+    return {
+        "measure": measure,
+        "value": measure.of(period.whole),
+        "path": Scale.around(values).path(values),
+        "by_profile": [measure.of(figures) for figures in period.by_profile.values()],
+    }
+
+
+def _in_detail(measure: Measure, period: Period) -> dict[str, Any]:
+    series = {
+        name: [measure.of(period.cells.get((day, name)) or Counter()) for day in period.steps]
+        for name in period.by_profile
+    }
+    totals = {name: measure.of(figures) for name, figures in period.by_profile.items()}
+    over_time = Scale.around([value for values in series.values() for value in values])
+    across = Scale.around(list(totals.values()))
+    profiles = [
+        {
+            "name": name,
+            "colour": number % 8,
+            "path": over_time.path(series[name]),
+            "value": totals[name],
+            "percent": across.percent(totals[name]),
+        }
+        for number, name in enumerate(series)
+    ]
+    dates = [period.steps[0], period.steps[len(period.steps) // 2], period.steps[-1]]
+    return {"measure": measure, "profiles": profiles, "marks": over_time.marks, "dates": dates}

@@ -1,0 +1,41 @@
+"""A reply beside what it would be under another profile, or today's rules."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from chatbot.console import budget_bar, inspector
+from chatbot.console.access import WORK, StaffRequest, staff_view
+from chatbot.conversations.models import Reply
+from chatbot.conversations.replay import replay
+from chatbot.conversations.texts import checked
+from contextmode.core.receipt import Receipt
+from contextmode.models import Profile, Snapshot
+
+
+@staff_view(WORK)
+@require_POST
+def replay_turn(request: StaffRequest, pk: UUID, seq: int) -> HttpResponse:
+    reply = get_object_or_404(Reply, conversation=pk, message__seq=seq)
+    snapshot = get_object_or_404(Snapshot, reply=reply.message)
+    profile = get_object_or_404(Profile, name=checked(request.POST.get("profile", "")))
+    again = replay(reply, snapshot, profile.to_core(), todays_rules="todays_rules" in request.POST)
+    sides = [
+        _side(reply.message.text, reply, snapshot.request, snapshot.read_receipt()),
+        _side(again.written.text, again.written, again.request, again.receipt),
+    ]
+    return render(request, "console/parts/replay.html", {"sides": sides})
+
+
+def _side(text: str, how: object, request: dict[str, Any], receipt: Receipt) -> dict[str, Any]:
+    return {
+        "text": text,
+        "how": how,
+        "profile": receipt.profile,
+        "bar": budget_bar.bar_of(receipt),
+        "facts": [row for row in inspector.fact_rows(receipt, {}) if row["sent"]],
+        "request": inspector.as_json(request),
+    }

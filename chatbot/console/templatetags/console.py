@@ -1,0 +1,65 @@
+from decimal import Decimal
+
+from babel.numbers import format_currency
+from django import template
+from django.template.defaultfilters import floatformat
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext_lazy as _
+
+from chatbot.assistant.wording import reader_language
+from chatbot.console.dashboard.measures import Unit
+from chatbot.conversations.identity import shops_id
+from chatbot.conversations.markup import render_markdown
+from chatbot.shop.models import current_shop
+
+register = template.Library()
+
+FAILURES = {
+    "spending_cap": _("Spending cap reached"),
+    "too_long": _("Over the token budget"),
+    "internal": _("Internal error"),
+}
+
+register.filter(shops_id)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(render_markdown(text))
+
+
+@register.filter
+def failure(kind: str) -> str:
+    return str(FAILURES.get(kind) or _("Model failed: %s") % kind)
+
+
+@register.filter
+def money(amount: Decimal | float | None) -> str:
+    if amount is None:
+        return "–"
+    # A reply costs a fraction of a cent.
+    pattern = "¤#,##0.00" if amount >= 1 else "¤0.00###"
+    currency = current_shop().cost_currency
+    return format_currency(amount, currency, pattern, reader_language(), currency_digits=False)
+
+
+@register.filter
+def duration(milliseconds: float) -> str:
+    if milliseconds < 1000:
+        return str(_("%d ms") % milliseconds)
+    return str(_("%s s") % floatformat(milliseconds / 1000, 1))
+
+
+@register.filter
+def in_unit(value: float | None, unit: Unit) -> str:
+    match unit:
+        case _ if value is None:
+            return "–"
+        case Unit.SHARE:
+            return f"{round(value * 100)}%"
+        case Unit.MONEY:
+            return money(value)
+        case Unit.MILLISECONDS:
+            return duration(value)
+        case _:
+            return floatformat(value, "-1g")

@@ -1,0 +1,83 @@
+// What the console's pages need beyond htmx.
+
+const trouble = document.getElementById("trouble");
+const transcript = document.getElementById("transcript");
+const say = document.getElementById("say");
+const title = document.title;
+const on = (type, handle) => document.body.addEventListener(type, handle);
+
+on("htmx:sendError", () => (trouble.textContent = trouble.dataset.offline));
+on("htmx:responseError", ({ detail: { xhr } }) => {
+  const explained = xhr.getResponseHeader("Content-Type") === "text/plain";
+  trouble.textContent = explained ? xhr.responseText : trouble.dataset.failed;
+});
+on("htmx:afterOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  const mended = requestConfig.verb === "post" || trouble.textContent === trouble.dataset.offline;
+  if (xhr.status < 400 && mended) trouble.textContent = "";
+});
+
+// An unchanged part is left alone, so that it keeps its focus and is not read out again.
+const lastSeen = new WeakMap();
+on("htmx:beforeSwap", ({ detail }) => {
+  if (detail.requestConfig.verb === "get" && lastSeen.get(detail.target) === detail.serverResponse) detail.shouldSwap = false;
+  lastSeen.set(detail.target, detail.serverResponse);
+});
+on("htmx:oobBeforeSwap", ({ detail }) => {
+  if (detail.target.querySelector("details[open]")) detail.shouldSwap = false;
+});
+on("htmx:afterSwap", () => {
+  const waiting = document.querySelector("[data-waiting]")?.dataset.waiting;
+  document.title = waiting ? `(${waiting}) ${title}` : title;
+});
+
+on("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+on("click", async ({ target }) => {
+  if (!target.dataset.copied) return;
+  getSelection().selectAllChildren(target.nextElementSibling);
+  // A page served over plain HTTP has no clipboard, and the selection is then there to copy.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(target.nextElementSibling.textContent);
+  target.textContent = target.dataset.copied;
+});
+
+if (transcript) {
+  let following = !location.hash;
+  const follow = () => following && (transcript.scrollTop = transcript.scrollHeight);
+  transcript.addEventListener("scroll", () => {
+    following = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
+  });
+  new MutationObserver(follow).observe(transcript, { childList: true });
+  follow();
+  addEventListener("load", () => document.querySelector(":target")?.scrollIntoView({ block: "center" }));
+}
+
+if (say) {
+  const { text, key } = say.elements;
+  const draft = `contextmode.draft.${location.pathname}`;
+  let composedAt = -Infinity;
+  let sent = "";
+  text.value ||= sessionStorage.getItem(draft) ?? "";
+  text.addEventListener("input", () => sessionStorage.setItem(draft, text.value));
+  text.addEventListener("compositionend", ({ timeStamp }) => (composedAt = timeStamp));
+  text.addEventListener("keydown", (event) => {
+    const composing = event.isComposing || (event.keyCode === 229 && event.timeStamp - composedAt < 100);
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    event.preventDefault();
+    say.requestSubmit();
+  });
+  say.addEventListener("htmx:configRequest", ({ detail }) => {
+    // The same words again, after a lost answer, keep their key and so are stored once.
+    if (text.value !== sent) key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    detail.parameters.key = key.value;
+    sent = text.value;
+  });
+  on("said", () => {
+    if (text.value.startsWith(sent)) text.value = text.value.slice(sent.length);
+    sent = "";
+    sessionStorage.removeItem(draft);
+  });
+}
