@@ -7,12 +7,18 @@ A line is {"kind": "entry", "faq", "questions", "answer"?} or {"kind": "query", 
 
 import argparse
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from chatbot.knowledge.search.faq import Entry, FaqIndex
-from chatbot.knowledge.search.policies import CONFIDENT
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "chatbot.config.settings"
+django.setup()
+
+from chatbot.knowledge.search.faq import Entry, FaqIndex  # noqa: E402
+from chatbot.knowledge.search.policies import CONFIDENT  # noqa: E402
 
 
 @dataclass(frozen=True)

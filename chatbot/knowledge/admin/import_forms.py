@@ -42,7 +42,7 @@ class OptionsForm(forms.Form):
 
 class UploadForm(OptionsForm):
     file = forms.FileField(
-        label=_("File"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods,.md"})
+        label=_("File"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.md"})
     )
     field_order = ["file"]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -12,7 +13,9 @@ from chatbot.knowledge.importers.errors import RefusedError
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_CELLS = 10_000_000
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_OTHER_FORMATS = ("content.xml", "workbook.bin")
+_ROW_OR_CELL = re.compile(rb"<(?:[\w.-]+:)?(row|c)(?=[\s/>])([^<>]*)>")
+_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)0*(\d+)["']""")
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c\s[^<>]*?\bt=)"e"')
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
 _USE_OF_SHARED_TEXT = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
@@ -24,6 +27,9 @@ def repacked(data: bytes) -> BytesIO:
     with ZipFile(BytesIO(data)) as archive, ZipFile(copy, "w") as target:
         members = [archive.getinfo(name) for name in dict.fromkeys(archive.namelist())]
         members = [member for member in members if "/media/" not in member.filename]
+        # The reader also takes ods and xlsb, whose extent cannot be checked in this way.
+        if any(member.filename.lower().endswith(_OTHER_FORMATS) for member in members):
+            raise RefusedError(_("This kind of workbook cannot be read. Save it as xlsx or CSV."))
         _check_size(sum(member.file_size for member in members))
         for member in members:
             with archive.open(member) as file:
@@ -50,16 +56,34 @@ def _check_size(size: int) -> None:
         )
 
 
-def _check_extent(sheet: bytes) -> None:
-    # The reader allocates the whole rectangle, so one stray, far cell could exhaust the memory.
-    columns, height = set(), 0
-    for cell in _FILLED_CELL.finditer(sheet):
-        columns.add(cell[1])
-        height = max(height, int(cell[2][:12]))
-    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")[:8].upper()
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-    if width * height > MAX_CELLS:
+def check_area(rows: int, columns: int) -> None:
+    """The reader allocates the whole rectangle, so one stray, far cell could exhaust the memory."""
+    if rows * columns > MAX_CELLS:
         raise RefusedError(
-            _("A sheet reaches to %(cell)s, which is more than %(limit)d cells.")
-            % {"cell": f"{last.decode()}{height}", "limit": MAX_CELLS}
+            _(
+                "A sheet reaches to row %(rows)d and column %(columns)d, which is more than "
+                "%(limit)d cells. Delete the stray cells, or save it as CSV."
+            )
+            % {"rows": rows, "columns": columns, "limit": MAX_CELLS}
         )
+
+
+def _check_extent(sheet: bytes) -> None:
+    row = column = height = width = 0
+    for tag in _ROW_OR_CELL.finditer(sheet):
+        # A row or cell that gives no place follows the one before it.
+        place = _PLACE.search(tag[2])
+        letters, number = place.groups() if place else (b"", b"")
+        if tag[1] == b"row":
+            row, column = int(number[:12] or row + 1), 0
+            continue
+        column = _column_number(letters[:8]) or column + 1
+        # Formatting alone takes no memory.
+        if not tag[2].endswith(b"/"):
+            height, width = max(height, int(number[:12] or row)), max(width, column)
+    check_area(height, width)
+
+
+@lru_cache(maxsize=1024)
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))

@@ -125,7 +125,7 @@ class Comparison:
         if draft.variants is not None:
             differences += self._replace_variants(old["id"], variants, draft.variants)
         hides = old["visible"] and not fields.get("visible", True)
-        self._file(fields.get("name", old["name"]), differences, hides=hides)
+        self._file(fields.get("name") or old["name"], differences, hides=hides)
 
     def _replace_variants(
         self, pk: int, old: dict[int, Fields], new: list[Fields]

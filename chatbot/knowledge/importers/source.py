@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-import charset_normalizer
+import chardet
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.errors import RefusedError
 
 MAX_BYTES = 100 * 2**20
 # What Excel, WPS and Notepad write in Chinese and Western settings.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 # Told how many rows of how many are done.
 Progress = Callable[[int, int], None]
@@ -40,25 +40,31 @@ class Source:
         check_size(len(self.data))
 
     def text(self) -> str:
-        encodings = [self.options.encoding] if self.options.encoding else ENCODINGS
-        matches = charset_normalizer.from_bytes(
-            self.data, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False
-        )
-        # Other text is hardly ever valid UTF-8 by chance, while UTF-8 is often valid GB18030.
-        match = min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=None)
-        if match is None:
+        encoding = self.options.encoding or _encoding_of(self.data)
+        try:
+            text = self.data.decode(encoding)
+        except UnicodeError as error:
             raise RefusedError(
                 _("The file is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.")
-            )
-        before, nul, _after = str(match).partition("\0")
+            ) from error
+        before, nul, _after = text.partition("\0")
         if nul:
             raise RefusedError(
                 _("Line %(line)d holds a NUL character. Remove it, or save the file as xlsx.")
                 % {"line": before.count("\n") + 1}
             )
-        if not match.encoding.startswith("utf"):
-            self.notes.append(_("The text was read as %(name)s.") % {"name": match.encoding})
-        return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if not encoding.lower().startswith("utf"):
+            self.notes.append(
+                _("The text was read as %(name)s. If it looks wrong, name its encoding.")
+                % {"name": encoding}
+            )
+        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes) -> str:
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data))
+    # Binary data has no encoding, and is refused when it is read.
+    return found["encoding"] or "utf-8"
 
 
 def check_size(size: int) -> None:

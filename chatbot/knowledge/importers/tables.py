@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -103,10 +104,15 @@ def _find_header(rows: Iterable[Sequence[str]], knows: Knows) -> _Header:
     return best
 
 
+def _tidy(cell: str) -> str:
+    # A Mac may write é as two characters, which no customer's typing would match.
+    return unprotect(unicodedata.normalize("NFC", cell.strip(_BLANKS)))
+
+
 def _table(lines: Iterable[list[str]], knows: Knows) -> Table:
     rows = []
     for number, cells in enumerate(lines, 1):
-        tidy = [cell if type(cell) is Number else unprotect(cell.strip(_BLANKS)) for cell in cells]
+        tidy = [cell if type(cell) is Number else _tidy(cell) for cell in cells]
         # A table that was copied from a chat or a wiki ends in a code fence.
         if any(tidy) and tidy != ["```"]:
             rows.append(Row(number, tidy))

@@ -21,7 +21,8 @@ PRODUCT_HEADERS: dict[str, Words] = {
         "item code, item number, item no, article number, article no, part number, sku id, "
         "sku no, sku number, product number, product no, part no, stock code, goods no, code",
         "zh": "货号, 商品货号, 产品货号, SKU编码, 商品编码, 商家编码, 产品编码, 商品编号, "
-        "产品编号, 货品编号, 货品编码, SKU编号, 商品SKU, 商品代码, 款号, 编码, 编号, 貨號, 商品編號",
+        "产品编号, 货品编号, 货品编码, SKU编号, 商品SKU, 商品代码, 款号, 编码, 编号, "
+        "貨號, 商品編號",
     },
     "price": {
         "en": "price, selling price, retail price, shop price, unit price, current price, "

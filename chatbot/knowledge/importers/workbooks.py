@@ -10,7 +10,7 @@ from zlib import error as ZlibError  # noqa: N812
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from chatbot.knowledge.importers.archives import repacked
+from chatbot.knowledge.importers.archives import check_area, repacked
 from chatbot.knowledge.importers.errors import RefusedError
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -46,6 +46,9 @@ def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    # An xls file cannot be checked before it is read, but its format ends at 65,536 × 256 cells.
+    last_row, last_column = sheet.end or (0, 0)
+    check_area(last_row + 1, last_column + 1)
     rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell that is merged downwards speaks for each of its rows.
     for (top, left), (bottom, _right) in sheet.merged_cell_ranges or ():

@@ -1,12 +1,15 @@
+import re
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
+from unittest.mock import Mock
+from zipfile import ZipFile
 
 import pytest
 import xlsxwriter
 from django.core.management import CommandError
 
-from chatbot.knowledge.importers import archives, source, tables
+from chatbot.knowledge.importers import archives, source, tables, workbooks
 from chatbot.knowledge.models import Product
 
 
@@ -24,7 +27,9 @@ def workbook(rows, arrange=lambda sheet: None):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        ("茶", "gb18030"),
+        ("Carat钻石炒锅30cm", "gb18030"),
+        ("Carat钻石炒锅30cm", "utf-8"),
+        ("Käse", "cp1252"),
         ("毛巾", "gb18030"),
         ("保温杯", "utf-16"),
         ("保温杯", "utf-16-le"),
@@ -94,7 +99,6 @@ def test_a_merged_cell_speaks_for_each_of_its_rows(load):
             "Row 2: “#DIV/0!” is not a price",
         ),
         (b"PK\x03\x04 cut short", "damaged"),
-        (workbook([["name"], ["Mug"]], lambda s: s.write("XFD900000", "x")), "XFD900000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )
@@ -122,3 +126,58 @@ def test_a_text_that_many_cells_share_counts_for_each_of_them(load, monkeypatch)
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(CommandError, match="unpacks"):
         load(workbook([["name", "description"], *([n, "x" * 10_000] for n in range(20))]))
+
+
+def rewritten(book, change):
+    data = BytesIO()
+    with ZipFile(BytesIO(book)) as old, ZipFile(data, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)))
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("change", "reach"),
+    [
+        (lambda part: part, "row 2000 and column 3"),
+        (lambda part: re.sub(rb'<c r="\w+"', b"<c", part), "row 2000 and column 1"),
+        (lambda part: re.sub(rb' r="(\w+)"', rb" r = '\1'", part), "row 2000 and column 3"),
+    ],
+    ids=["as Excel writes it", "cells without places", "other quotes"],
+)
+def test_a_sparse_workbook_is_refused_before_it_is_loaded(load, monkeypatch, change, reach):
+    monkeypatch.setattr(archives, "MAX_CELLS", 1000)
+    monkeypatch.setattr(
+        workbooks, "CalamineWorkbook", Mock(from_filelike=lambda _: pytest.fail("It was loaded."))
+    )
+    book = workbook([["name"], ["Mug"]], lambda sheet: sheet.write("C2000", "x"))
+    with pytest.raises(CommandError, match=reach):
+        load(rewritten(book, change))
+
+
+def test_formatting_far_from_the_table_is_no_reason_to_refuse(load, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_CELLS", 1000)
+    blank = b'<row r="2000"><c r="C2000" s="0"/></row></sheetData>'
+    load(rewritten(workbook([["name"], ["Mug"]]), lambda p: p.replace(b"</sheetData>", blank)))
+    assert Product.objects.get().name == "Mug"
+
+
+@pytest.mark.parametrize("part", ["content.xml", "xl/workbook.bin"])
+def test_a_workbook_whose_extent_cannot_be_checked_is_refused(load, part):
+    data = BytesIO()
+    with ZipFile(data, "w") as archive:
+        archive.writestr(part, "")
+    with pytest.raises(CommandError, match="Save it as xlsx"):
+        load(data.getvalue())
+
+
+def test_the_encoding_is_found_where_only_the_last_row_shows_it(load):
+    rows = "".join(f"Mug {number},{'plain ' * 500}\n" for number in range(100))
+    load(f"name,description\n{rows}Café crème,\n".encode("cp1252"))
+    assert Product.objects.filter(name="Café crème").exists()
+
+
+def test_a_name_with_decomposed_accents_is_the_same_product(load):
+    load("name,price\nCaf\u00e9,8\n")
+    load("name,price\nCafe\u0301,9\n")
+    assert list(Product.objects.values_list("name", "price")) == [("Caf\u00e9", 9)]
