@@ -1,4 +1,4 @@
-"""How often anyone may do anything. Counted in Redis where it is set and up, else in the process."""
+"""How often anyone may do anything. Counted in Redis while it is up, else in the process."""
 
 from dataclasses import dataclass
 from functools import cache

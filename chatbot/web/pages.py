@@ -1,5 +1,6 @@
 """The page on which a customer chats: by itself, or in the widget's frame."""
 
+from functools import partial
 from typing import cast
 
 from csp.constants import SELF
@@ -30,7 +31,7 @@ def chat_page(request: HttpRequest) -> HttpResponse:
 @xframe_options_exempt
 def embedded_page(request: HttpRequest) -> HttpResponse:
     framed = csp_replace({"frame-ancestors": [SELF, *current_shop().allowed_sites]})
-    return cast(HttpResponse, framed(_page)(request, embedded=True))
+    return cast(HttpResponse, framed(partial(_page, embedded=True))(request))
 
 
 def language_of(request: HttpRequest) -> Language:

@@ -42,6 +42,11 @@ class Observation:
     carried: bool = False
     id: int = 0
 
+    @property
+    def withdraws(self) -> bool:
+        """Whether it is to be forgotten too. A customer who changes their mind hides nothing."""
+        return self.removal and self.origin is Origin.EDIT and bool(self.text)
+
 
 @dataclass(frozen=True)
 class Fact:

@@ -37,7 +37,7 @@ def withdrawals(observations: Sequence[Observation]) -> list[Withdrawal]:
     return [
         _withdrawal(removal, observations)
         for removal in observations
-        if removal.removal and removal.text and not removal.carried
+        if removal.withdraws and not removal.carried
     ]
 
 
@@ -72,7 +72,8 @@ def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
 
 
 def _blank(text: str, pattern: re.Pattern[str]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in (found.span(1) for found in pattern.finditer(text)):
         if start > done or not parts:
             parts += [text[done:start], BLANK]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 
 from contextmode.core import facts
-from contextmode.core.extraction.findings import Finding
+from contextmode.core.extraction.findings import Extraction, Finding
 from contextmode.core.facts import Fact, Origin, standing_facts
 from contextmode.core.slots import Lifetime, Slot
 from contextmode.models import Message, Observation, Session
@@ -44,13 +44,21 @@ def _in_core(rows: QuerySet[Observation], *, carried: bool) -> list[facts.Observ
     return [row.to_core(carried=carried) for row in rows]
 
 
-def observation_of(finding: Finding, message: Message, origin: Origin = Origin.RULE) -> Observation:
+def observations_in(found: Extraction, message: Message) -> list[Observation]:
+    taken_back = [observation_of(each, message, removal=True) for each in found.retractions]
+    return taken_back + [observation_of(each, message) for each in found.findings]
+
+
+def observation_of(
+    finding: Finding, message: Message, origin: Origin = Origin.RULE, *, removal: bool = False
+) -> Observation:
     """An unsaved observation, dated by its message however late it is made."""
     return Observation(
         session_id=message.session_id,
         slot=finding.slot,
         value=finding.value,
         fields=dict(finding.fields),
+        removal=removal,
         text=finding.text,
         seq=message.seq,
         turn=message.turn,

@@ -12,7 +12,7 @@ def fold_of(
 ) -> Fold:
     observations = [row.to_core() for row in session.observations.order_by("seq", "pk")]
     folded = {message.seq for message in messages}
-    removed_at = {seen.slot: seen.seq for seen in observations if seen.removal and seen.text}
+    removed_at = {seen.slot: seen.seq for seen in observations if seen.withdraws}
     return Fold(
         previous=previous.text if previous else "",
         messages=without_withdrawn(messages, withdrawals(observations)),

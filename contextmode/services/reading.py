@@ -64,6 +64,8 @@ class Reader:
         found = Extraction()
         if source == Source.CUSTOMER:
             found = self.rules.extract(text, self.situation(at))
+        for retraction in found.retractions:
+            self.standing.pop(retraction.slot, None)
         for finding in found.findings:
             self._note(finding.slot, finding.value)
         self.recent = [*self.recent, (source, text)][-QUESTION_LIFETIME:]

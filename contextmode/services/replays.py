@@ -15,7 +15,7 @@ from contextmode.models import Message as StoredMessage
 from contextmode.models import Snapshot
 from contextmode.services.configuration import current_configuration
 from contextmode.services.contexts import last_chat_of
-from contextmode.services.facts import observation_of, observations_of
+from contextmode.services.facts import observations_in, observations_of
 from contextmode.services.reading import Reader
 
 
@@ -27,7 +27,7 @@ def context_again(
     stored = list(session.messages.filter(seq__lte=snapshot.asked_seq))
     known = observations_of(session, slots)
     # A fact that was removed since stays removed, even here.
-    observations = [seen for seen in known if seen.at <= snapshot.created_at or seen.removal]
+    observations = [seen for seen in known if seen.at <= snapshot.created_at or seen.withdraws]
     if todays_rules:
         kept = [seen for seen in observations if seen.carried or seen.origin is not Origin.RULE]
         observations = [*kept, *_read_again(stored)]
@@ -53,9 +53,11 @@ def context_again(
 def _read_again(messages: Sequence[StoredMessage]) -> Iterator[facts.Observation]:
     reader = Reader.as_configured()
     found = (
-        observation_of(finding, message)
+        observation
         for message in messages
-        for finding in reader.read(message.source, message.text, message.created_at).findings
+        for observation in observations_in(
+            reader.read(message.source, message.text, message.created_at), message
+        )
     )
     for number, observation in enumerate(found, 1):
         # Ids that no stored row has.

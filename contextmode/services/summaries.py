@@ -4,6 +4,7 @@ from uuid import UUID
 
 from contextmode.core.details import retention
 from contextmode.core.extractive import extractive_summary
+from contextmode.core.facts import Origin
 from contextmode.core.folding import Summariser, clip, is_due, plan_fold
 from contextmode.core.modes import Profile
 from contextmode.models import Session, Summary
@@ -28,7 +29,7 @@ def summarise(
     if session is None:
         raise SessionGoneError(session_id)
     profile = profile or current_configuration().profile(session.profile_id)
-    removals = session.observations.filter(removal=True)
+    removals = session.observations.filter(removal=True, origin=Origin.EDIT)
     previous, removed = session.summaries.last(), removals.count()
     from_seq = previous.through_seq + 1 if previous else 1
     unsummarised = [message.to_core() for message in session.messages.filter(seq__gte=from_seq)]

@@ -11,7 +11,7 @@ from contextmode.core.language import detect_language
 from contextmode.core.messages import Source
 from contextmode.core.tokens import MESSAGE_OVERHEAD, estimate_tokens
 from contextmode.models import Conflict, Hunch, Message, Observation, Session
-from contextmode.services.facts import observation_of
+from contextmode.services.facts import observations_in
 from contextmode.services.reading import Reader
 
 
@@ -80,7 +80,7 @@ def _read(session: Session, messages: list[Message], reader: Reader, *, hunches:
     for message in messages:
         previous = reader.previous
         found = reader.read(message.source, message.text, message.created_at)
-        observations += [observation_of(finding, message) for finding in found.findings]
+        observations += observations_in(found, message)
         conflicts += _conflicts(found, message)
         if hunches and message.source == Source.CUSTOMER:
             filled = {finding.slot for finding in found.findings}
