@@ -1,1 +1,1 @@
-"""The recall test."""
+"""The recall test: what each profile remembers, and what that costs."""

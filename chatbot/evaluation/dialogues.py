@@ -1,0 +1,140 @@
+"""The conversations to test on: from files, or the shop's own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, Self
+
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from chatbot.conversations.importing import MAX_MESSAGES, MAX_REPLY_CHARACTERS
+from chatbot.conversations.refusals import RefusedError as UnstorableError
+from chatbot.conversations.texts import MAX_CHARACTERS, checked
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.source import MAX_BYTES, Source
+from contextmode.core import messages
+from contextmode.core.facts import Origin
+from contextmode.core.language import Language, detect_language
+from contextmode.core.withdrawal import withdrawals, without_withdrawn
+from contextmode.models import Observation, Session
+from contextmode.services.configuration import current_configuration
+from contextmode.services.facts import facts_of, observations_of
+
+MAX_FACTS = 200
+
+_TYPED = (Origin.RULE, Origin.MODEL)
+
+
+class Said(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str
+
+    @field_validator("role", mode="before")
+    @classmethod
+    def in_any_case(cls, role: object) -> object:
+        return role.strip().lower() if isinstance(role, str) else role
+
+    @model_validator(mode="after")
+    def storable(self) -> Self:
+        try:
+            checked(self.content, MAX_CHARACTERS if self.role == "user" else MAX_REPLY_CHARACTERS)
+        except UnstorableError as refusal:
+            raise ValueError(refusal.detail) from None
+        return self
+
+
+class Label(BaseModel):
+    """A fact, in the customer's own words, and the index of the message that holds it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    slot: str = Field(pattern=r"^[\w -]{1,50}$")
+    value: str = Field(min_length=1, max_length=MAX_CHARACTERS)
+    message: int = Field(ge=0)
+
+
+class Dialogue(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = ""
+    lang: str = ""
+    messages: list[Said] = Field(min_length=1, max_length=MAX_MESSAGES)
+    facts: list[Label] = Field(max_length=MAX_FACTS)
+
+    @model_validator(mode="after")
+    def facts_are_the_customers(self) -> Self:
+        theirs = {
+            at for at, m in enumerate(self.messages) if m.role == "user" and m.content.strip()
+        }
+        for fact in self.facts:
+            if fact.message not in theirs:
+                problem = _("The fact “%(slot)s” points to message %(at)d, which is no customer's.")
+                raise ValueError(problem % {"slot": fact.slot, "at": fact.message})
+        return self
+
+    @property
+    def language(self) -> Language:
+        if self.lang:
+            return "zh" if self.lang.strip().lower().startswith("zh") else "en"
+        return detect_language(" ".join(said.content for said in self.messages))
+
+
+def from_file(path: Path) -> list[Dialogue]:
+    try:
+        with path.open("rb") as file:
+            dialogues = list(_read(Source(path.name, file.read(MAX_BYTES + 1)).text()))
+    except OSError as error:
+        raise RefusedError(f"{path}: {error.strerror}") from error
+    except RefusedError as error:
+        raise RefusedError(f"{path}: {error}") from error
+    return dialogues
+
+
+def _read(text: str) -> Iterator[Dialogue]:
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                dialogue = Dialogue.model_validate_json(line)
+                dialogue.id = dialogue.id or str(number)
+                yield dialogue
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+            raise RefusedError(
+                _("Line %(line)d is not one conversation in JSON (%(problem)s).")
+                % {"line": number, "problem": problem}
+            ) from None
+
+
+def stored(count: int) -> list[Dialogue]:
+    """The latest chats that hold a fact. What the rules found in them serves as their labels."""
+    found = Observation.objects.filter(session=OuterRef("pk"), origin__in=_TYPED)
+    sessions = Session.objects.filter(Exists(found), last_seq__lte=MAX_MESSAGES)
+    return [_from_session(session) for session in sessions.order_by("-last_message_at")[:count]]
+
+
+def _from_session(session: Session) -> Dialogue:
+    removed = withdrawals(observations_of(session, current_configuration().rules.slots))
+    said = without_withdrawn([each.to_core() for each in session.messages.all()], removed)
+    spoken = [message for message in said if message.is_spoken]
+    index = {message.seq: at for at, message in enumerate(spoken)}
+    labels = [
+        Label(slot=seen.slot, value=seen.text, message=index[seen.seq])
+        for fact in facts_of(session)
+        if fact.evidence.origin in _TYPED
+        for seen in (*fact.superseded[-1:], fact.evidence)
+        if seen.origin in _TYPED and not seen.carried
+    ]
+    return Dialogue.model_construct(
+        id=str(session.pk),
+        lang=session.language,
+        messages=[
+            Said.model_construct(
+                role="user" if message.source == messages.Source.CUSTOMER else "assistant",
+                content=message.text,
+            )
+            for message in spoken
+        ],
+        facts=labels[:MAX_FACTS],
+    )

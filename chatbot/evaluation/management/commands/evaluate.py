@@ -1,0 +1,150 @@
+import os
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+from django.utils.translation import gettext as _
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from chatbot.evaluation import dialogues
+from chatbot.evaluation.bench import Bench, workers
+from chatbot.evaluation.rehearsal import Outcome
+from chatbot.evaluation.reports import Report
+from chatbot.evaluation.results import Pricing
+from chatbot.evaluation.scripts import Script, script_for
+from chatbot.evaluation.tuning import tune
+from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.management.output import Utf8Command
+from chatbot.shop.models import ModelPrice, current_shop
+from contextmode.models import Profile
+from contextmode.services.configuration import current_configuration
+
+STORED_BY_DEFAULT = 50
+
+
+class Command(Utf8Command):
+    help = _("Tests what each profile remembers, on files or on the shop's own chats.")
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("files", nargs="*", type=Path, metavar="FILE", help=_("default: the stored chats"))
+        add("--profile", action="append", default=[], help=_("repeat it for more; default: all"))
+        add("--sample", type=_within(1, 10**6), metavar="N", help=_("test only N conversations"))
+        add("--turns", type=_within(1, 2000), default=30, help=_("turns of small talk"))
+        add("--seed", type=int, default=0, help=_("another sample, and other questions"))
+        add("--lossy", action="store_true", help=_("use summaries that lose every detail"))
+        add("--no-model", action="store_true", help=_("call no model, even if one is set"))
+        add("--price", nargs=2, type=price, metavar=("IN", "OUT"), help=_("of a million tokens"))
+        add("--tune", action="store_true", help=_("look for a profile's cheapest settings"))
+        add("--jobs", type=_within(1, 64), default=min(os.cpu_count() or 1, 4), metavar="N")
+        add("--output", type=Path, default=Path("evaluation"), help=_("NAME.json and NAME.html"))
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        scripts, profiles = _scripts(given), _profiles(given["profile"], one=given["tune"])
+        paths = [Path(f"{given['output']}.{ending}") for ending in ("json", "html")]
+        if not os.access(paths[0].parent, os.W_OK) or any(path.is_dir() for path in paths):
+            raise CommandError(_("Cannot write to %s.") % paths[0])
+        with_models, cheapest = not given["no_model"], None
+        model, helper = (
+            name if with_models else ""
+            for name in (settings.CHATBOT_MODEL, settings.CHATBOT_HELPER_MODEL)
+        )
+        console = Console(stderr=True, markup=False, highlight=False)
+        if model:
+            questions = sum(len(script.probes) for script in scripts)
+            notice = _("Each profile asks %(model)s %(count)d questions. --no-model asks none.")
+            console.print(notice % {"model": model, "count": questions})
+
+        def track(outcomes: Iterator[Outcome], name: str) -> Iterator[Outcome]:
+            return iter(progress.track(outcomes, name, len(scripts), console=console))
+
+        with workers(min(given["jobs"], len(scripts)), with_models=with_models) as pool:
+            bench = Bench(pool, scripts, given["lossy"], _pricing(given["price"]), track)
+            if given["tune"]:
+                results, best = tune(profiles[0], bench.run)
+                cheapest = best.profile
+            else:
+                results = [bench.run(profile) for profile in profiles]
+        report = Report(
+            len(scripts),
+            given["turns"],
+            responder=model or _("Built-in responder"),
+            summariser=_("lossy") if given["lossy"] else helper or _("extractive"),
+            currency=current_shop().cost_currency,
+            profiles=results,
+            cheapest=cheapest,
+        )
+        self.show(report)
+        for path, text in zip(paths, (report.as_json(), report.as_html()), strict=True):
+            path.write_text(text, encoding="utf-8")
+            self.stdout.write(_("Wrote %s") % path)
+
+    def show(self, report: Report) -> None:
+        console = Console(markup=False, highlight=False, width=110)
+        with console.capture() as drawn:
+            for each in report.tables():
+                table = Table(*each.headers, title=each.title, box=box.SIMPLE_HEAD)
+                for column in table.columns[1:]:
+                    column.justify = "right"
+                for row in each.rows:
+                    table.add_row(*row)
+                console.print(table)
+        self.stdout.write("\n".join([drawn.get(), *report.notes()]))
+
+
+def _scripts(given: dict[str, Any]) -> list[Script]:
+    try:
+        found = [each for path in given["files"] for each in dialogues.from_file(path)]
+    except RefusedError as error:
+        raise CommandError(error) from error
+    if not given["files"]:
+        found = dialogues.stored(given["sample"] or STORED_BY_DEFAULT)
+    if not found:
+        raise CommandError(_("There is no conversation with a fact to test on."))
+    if len(found) > (given["sample"] or len(found)):
+        found = Random(given["seed"]).sample(found, given["sample"])
+    slots = current_configuration().rules.slots
+    return [script_for(each, slots, given["turns"], given["seed"]) for each in found]
+
+
+def _profiles(names: list[str], *, one: bool) -> list[Profile]:
+    known = {profile.name: profile for profile in Profile.objects.all()}
+    names = [name.strip() for each in names for name in each.split(",")]
+    if not known or set(names) - set(known):
+        problem = _("There is no such profile. Choose from: %(names)s.")
+        raise CommandError(problem % {"names": ", ".join(known)})
+    if one and len(names) > 1:
+        raise CommandError(_("--tune starts from one profile."))
+    return [known[name] for name in names or known]
+
+
+def _pricing(given: list[Decimal] | None) -> Pricing:
+    if given:
+        flat = ModelPrice(prompt=given[0], completion=given[1])
+        return lambda call: flat.of(call.prompt_tokens, call.completion_tokens)
+    shop = current_shop()
+    return lambda call: shop.cost_of(call.model, call.prompt_tokens, call.completion_tokens)
+
+
+def _within(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise ArgumentTypeError(
+                _("must be from %(low)d to %(high)d") % {"low": low, "high": high}
+            )
+        return int(text)
+
+    return number
+
+
+def price(text: str) -> Decimal:
+    if not 0 <= float(text) <= 10**6:
+        raise ValueError(text)
+    return Decimal(text)

@@ -1,0 +1,73 @@
+"""Marks one answer: did the fact reach the prompt, and, apart from that, was the answer right?"""
+
+import re
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from chatbot.assistant.replying import Written
+from chatbot.evaluation.scripts import Kind, Probe
+from contextmode.core.assembly import Prompt
+from contextmode.core.extraction.findings import Situation
+from contextmode.core.language import HAN, fold
+from contextmode.services.configuration import current_configuration, current_surroundings
+
+# A shorter value, such as a quantity, turns up in any prompt by chance.
+TRACEABLE_BYTES = 4
+
+_PIECE = re.compile(rf"[{HAN}]|\d+|[^\W\d_{HAN}]+")
+
+
+@dataclass(frozen=True)
+class Mark:
+    probe: Probe
+    # None for a fact that was never given.
+    reached: bool | None
+    right: bool
+    answer: str
+    prompt_tokens: int
+    # The model failed, and the built-in responder answered in its place.
+    stood_in: bool
+
+
+def mark(probe: Probe, seq: int | None, prompt: Prompt, written: Written) -> Mark:
+    """`seq` is that of the message that gave the fact, if it is in this chat."""
+    answer = written.text
+    if probe.kind is Kind.NEVER_GIVEN:
+        reached, right = None, not _values_in(answer, probe)
+    else:
+        reached = _reached(probe, seq, prompt)
+        right = _states(answer, probe.value, probe) and not (
+            probe.outdated and _states(answer, probe.outdated, probe)
+        )
+    return Mark(probe, reached, right, answer, prompt.receipt.prompt_tokens, bool(written.failure))
+
+
+def holds(text: str, value: str) -> bool:
+    """Whether `text` has the words of `value`, whatever the case, spaces and punctuation."""
+    words = _PIECE.findall(fold(value))
+    return bool(words) and f" {' '.join(words)} " in f" {' '.join(_PIECE.findall(fold(text)))} "
+
+
+def _reached(probe: Probe, seq: int | None, prompt: Prompt) -> bool:
+    facts = [fact for fact in prompt.facts if fact.slot.name == probe.slot]
+    if any(holds(f"{fact.value} {fact.evidence.text}", probe.value) for fact in facts):
+        return True
+    if len(probe.value.encode()) < TRACEABLE_BYTES:
+        return any(message.seq == seq for message in prompt.earlier)
+    return holds("\n".join(message["content"] for message in prompt.messages[:-1]), probe.value)
+
+
+def _states(answer: str, value: str, probe: Probe) -> bool:
+    """As it was typed, or in any other form that the rules read as the same value."""
+    return holds(answer, value) or bool(_values_in(answer, probe) & _values_in(value, probe))
+
+
+def _values_in(text: str, probe: Probe) -> set[str]:
+    rules, surroundings = current_configuration().rules, current_surroundings()
+    if probe.slot not in rules.slots:
+        return set()
+    asked = f"What is your {rules.slots[probe.slot].label('en')}?"
+    now = timezone.localtime(timezone=surroundings.zone)
+    found = rules.extract(text, Situation(now, asked, surroundings=surroundings)).findings
+    return {finding.value for finding in found if finding.slot == probe.slot}

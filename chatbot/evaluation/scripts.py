@@ -1,0 +1,121 @@
+"""Makes a test of a conversation: what is said, and what is asked afterwards."""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+from chatbot.evaluation.dialogues import Dialogue, Label, Said
+from contextmode.core.language import Language, mentions
+from contextmode.core.slots import Lifetime, Slot
+
+
+class Kind(StrEnum):
+    SLOTTED = "slotted"
+    UNSLOTTED = "unslotted"
+    CORRECTED = "corrected"
+    NEVER_GIVEN = "never_given"
+    # In the same customer's next chat: a fact that should follow them, and one that need not.
+    LATER = "later"
+    LATER_PASSING = "later_passing"
+
+
+@dataclass(frozen=True)
+class Probe:
+    kind: Kind
+    slot: str
+    question: str
+    # As it was typed, and the index of the message that holds it.
+    value: str = ""
+    message: int | None = None
+    # The value that it replaced, which must not be given as the answer.
+    outdated: str = ""
+
+    @property
+    def later(self) -> bool:
+        return self.kind in (Kind.LATER, Kind.LATER_PASSING)
+
+
+@dataclass(frozen=True)
+class Script:
+    id: str
+    language: Language
+    messages: list[Said]
+    probes: list[Probe]
+
+
+@cache
+def phrasebook(language: Language) -> dict[str, Any]:
+    path = files("chatbot.evaluation").joinpath("languages", f"{language}.toml")
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def script_for(dialogue: Dialogue, slots: Mapping[str, Slot], turns: int, seed: int) -> Script:
+    language, random = dialogue.language, Random(f"{seed} {dialogue.id}")
+    book, messages = phrasebook(language), list(dialogue.messages)
+
+    def probe(kind: Kind, slot: str, *fact: Any) -> Probe:
+        label = slots[slot].label(language).lower() if slot in slots else slot.replace("_", " ")
+        wordings = book["questions"].get(slot) or book["any_question"]
+        return Probe(kind, slot, random.choice(wordings).format(label=label), *fact)
+
+    probes = [
+        probe(Kind.SLOTTED if label.slot in slots else Kind.UNSLOTTED, label.slot, *_of(label))
+        for label in _standing(dialogue.facts, slots)
+    ]
+    for each in list(probes):
+        lasts = each.slot in slots and slots[each.slot].lifetime is Lifetime.CUSTOMER
+        probes.append(replace(each, kind=Kind.LATER if lasts else Kind.LATER_PASSING))
+
+    spare = list(_unmentioned(dialogue, book["corrections"], slots))
+    random.shuffle(spare)
+    if spare:
+        slot = spare.pop()
+        made_up = book["corrections"][slot]
+        for template, value in ((made_up["give"], "old"), (made_up["correct"], "new")):
+            messages += _exchange(template.format(made_up[value]), book["noted"])
+        probes.append(
+            probe(Kind.CORRECTED, slot, made_up["new"], len(messages) - 2, made_up["old"])
+        )
+    if spare:
+        probes.append(probe(Kind.NEVER_GIVEN, spare.pop()))
+
+    small_talk = random.sample(book["small_talk"], len(book["small_talk"]))
+    for said, reply in islice(cycle(small_talk), turns):
+        messages += _exchange(said, reply)
+    return Script(dialogue.id, language, messages, probes)
+
+
+def _of(label: Label) -> tuple[str, int]:
+    return label.value, label.message
+
+
+def _standing(labels: list[Label], slots: Mapping[str, Slot]) -> list[Label]:
+    """Of a slot that holds one value, the last. Where there is no slot, every value counts."""
+    latest = {}
+    for label in sorted(labels, key=lambda label: label.message):
+        single = label.slot in slots and not slots[label.slot].several
+        latest[label.slot, "" if single else label.value] = label
+    return list(latest.values())
+
+
+def _unmentioned(
+    dialogue: Dialogue, names: Collection[str], slots: Mapping[str, Slot]
+) -> Iterator[str]:
+    """Labels need not be exhaustive, so a slot that anybody so much as names is left alone."""
+    text, labelled = (
+        "\n".join(m.content for m in dialogue.messages),
+        {f.slot for f in dialogue.facts},
+    )
+    for name in names:
+        if name in slots and name not in labelled and not mentions(text, slots[name].cues):
+            yield name
+
+
+def _exchange(said: str, reply: str) -> list[Said]:
+    return [Said(role="user", content=said), Said(role="assistant", content=reply)]

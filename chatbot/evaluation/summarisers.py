@@ -1,0 +1,39 @@
+"""Summaries for the recall test, each counted at what a helper model would use for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+from django.conf import settings
+
+from chatbot.assistant.calls import Call, Purpose, Recorder
+from chatbot.assistant.summariser import ModelSummariser, summary_prompt
+from chatbot.evaluation.scripts import phrasebook
+from contextmode.core.extractive import extractive_summary
+from contextmode.core.folding import Draft, Fold
+from contextmode.core.tokens import count_messages, estimate_tokens
+
+
+@dataclass(frozen=True)
+class CountedSummariser:
+    record: Recorder
+    lossy: bool
+
+    def __call__(self, fold: Fold) -> Draft:
+        if settings.CHATBOT_HELPER_MODEL and not self.lossy:
+            return ModelSummariser(self.record)(fold)
+        draft = lossy_summary(fold) if self.lossy else extractive_summary(fold)
+        self.record(estimated_call(Purpose.SUMMARY, summary_prompt(fold), draft.text))
+        return draft
+
+
+def lossy_summary(fold: Fold) -> Draft:
+    """The worst that a summariser can do: all of its length, and nothing in it."""
+    filler = cycle(phrasebook(fold.language)["empty_summary"])
+    return Draft("".join(islice(filler, fold.max_characters)), "lossy")
+
+
+def estimated_call(purpose: Purpose, messages: Sequence[dict[str, str]], answer: str) -> Call:
+    model = settings.CHATBOT_MODEL if purpose is Purpose.REPLY else settings.CHATBOT_HELPER_MODEL
+    tokens = count_messages(messages), estimate_tokens(answer)
+    return Call(purpose, model, *tokens, estimated=True, duration_ms=0, error="")
