@@ -73,6 +73,11 @@ class Brief:
     # Put the facts in a second system message, just before the question.
     facts_last: bool = False
 
+    def heard(self, messages: Sequence[Message]) -> list[Message]:
+        notice = Source.SYSTEM
+        spoken = [message for message in messages if message.text and message.source != notice]
+        return spoken if self.hears_other_agents else list(filter(self.hears, spoken))
+
     def hears(self, message: Message) -> bool:
         others = message.source == Source.BOT and message.agent not in ("", self.agent)
         return self.hears_other_agents or not others

@@ -16,7 +16,8 @@ def by_importance(turns: Sequence[Turn], context: Context) -> list[Turn]:
     """`turns`, the least important first. Of two that score alike, the older is less so."""
     standing = {fact.evidence.turn for fact in context.facts if not fact.evidence.carried}
     superseded = {old.turn for fact in context.facts for old in fact.superseded if not old.carried}
-    recalled = recall(context.question, turns, context.profile.recalled_turns)
+    said = [message for turn in turns for message in turn]
+    recalled = recall(context.question, said, context.profile.recalled_turns)
     bearing = {turn[-1].turn for turn in recalled}
     latest = {turn[0].turn for turn in turns[-LATEST_TURNS:]}
 

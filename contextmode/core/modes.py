@@ -51,7 +51,7 @@ class Profile:
     # Once more turns than this are unsummarised, all but the window are folded.
     fold_after_turns: int = 12
     summary_characters: int = 500
-    recalled_turns: int = 3
+    recalled_turns: int = 6
     # The prompt and the reply together.
     budget: int = 8000
     reply_reserve: int = 600

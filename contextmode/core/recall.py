@@ -2,18 +2,31 @@
 
 import math
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
 
 from contextmode.core.cues import is_personal, looks_back
 from contextmode.core.language import HAN, fold
-from contextmode.core.messages import Source, Turn
-from contextmode.core.vocabulary import CHINESE_STOP_WORDS, ENGLISH_STOP_WORDS, KINDRED_WORDS
+from contextmode.core.messages import Message, Source, Turn
+from contextmode.core.vocabulary import (
+    CHINESE_STOP_WORDS,
+    ENGLISH_STOP_WORDS,
+    PARTICULARS,
+    TOPICS,
+    Topic,
+)
 
 MAX_TERMS = 40
+# A term that is in more messages than this tells nothing, so the rest are not looked at.
+MAX_HITS = 40
 # How much a term counts: a word or a pair of characters, one character alone, or a kindred word.
-WORD, CHARACTER, KINDRED = 1.0, 0.5, 0.6
+WORD, CHARACTER, KINDRED = 1.0, 0.4, 0.6
 # How much it counts by who said it: the customer, the question that they answered, or the reply.
 OWN_WORDS, PROMPTING, REPLY = 1.0, 0.8, 0.3
+# What a message earns for looking like the answer, and for holding anything worth remembering.
+SHAPED, PARTICULAR = 1.5, 0.2
 # The score that a turn needs, where 1 is a word that the customer used in that turn alone.
 NEEDED_LOOKING_BACK, NEEDED_IF_PERSONAL, NEEDED_OTHERWISE = 0.1, 0.45, 1.5
 
@@ -22,27 +35,39 @@ _WORD = re.compile(rf"[{HAN}]+|[a-z0-9]{{2,}}")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ies|ing|ed|es|ic|e|s|y)$|(?<=[a-z]{2}[^s])s$")
 
 
-def recall(question: str, turns: Sequence[Turn], limit: int) -> list[Turn]:
-    """Up to `limit` of `turns`, the best first, each with the question that it answered."""
-    terms = _terms(question)
-    if not (terms and turns and limit):
-        return []
-    scores = _scores(terms, turns)
-    looking_back = looks_back(question)
+def recall(
+    question: str, messages: Sequence[Message], limit: int, *, guess: bool = False
+) -> list[Turn]:
+    """Up to `limit` turns of `messages`, the best first, each with the question that it answered.
 
-    def needed(turn: Turn) -> float:
+    With `guess`, a customer who looks back also gets turns that merely could be what they mean.
+    """
+    terms, looking_back = _terms(question), looks_back(question)
+    if not (messages and limit and (terms or looking_back)):
+        return []
+    topics = [topic for topic in TOPICS if _asks_about(topic, terms, question)]
+    kin = {stem: KINDRED for topic in topics for stem in _STEMS[topic]}
+    scores = _by_words(kin | terms, messages)
+    if looking_back:
+        shapes = {topic.shape: SHAPED for topic in topics if topic.shape}
+        scores.update(_by_shape(shapes | ({PARTICULARS: PARTICULAR} if guess else {}), messages))
+
+    def needed(said: Message) -> float:
         if looking_back:
             return NEEDED_LOOKING_BACK
-        return NEEDED_IF_PERSONAL if is_personal(turn[0].text) else NEEDED_OTHERWISE
+        return NEEDED_IF_PERSONAL if is_personal(said.text) else NEEDED_OTHERWISE
 
+    # What merely touches on the question gets less room than what was asked for.
+    room = limit if looking_back else math.ceil(limit / 2)
+    least = NEEDED_LOOKING_BACK if looking_back else NEEDED_IF_PERSONAL
     chosen: dict[str, Turn] = {}
-    for index in sorted(scores, key=lambda index: (scores[index], index), reverse=True):
-        turn = turns[index]
-        if len(chosen) == limit or scores[index] < NEEDED_LOOKING_BACK:
+    for start in sorted(scores, key=lambda start: (scores[start], start), reverse=True):
+        said = messages[start]
+        if len(chosen) == room or scores[start] < least:
             break
         # An earlier asking of the same question holds no answer that its source lacks.
-        if scores[index] >= needed(turn) and turn[0].text != question:
-            chosen.setdefault(turn[0].text, (*_prompting(turns, index), *turn))
+        if scores[start] >= needed(said) and said.text != question:
+            chosen.setdefault(said.text, _turn_from(start, messages))
     return list(chosen.values())
 
 
@@ -54,52 +79,89 @@ def _terms(question: str) -> dict[str, float]:
             terms |= {word[at : at + 2]: WORD for at in range(len(word) - 1)}
         elif word not in ENGLISH_STOP_WORDS:
             terms[_stem(word)] = WORD
-    terms = dict(list(terms.items())[-MAX_TERMS:])
-    for group in _KINDRED_STEMS:
-        if not group.isdisjoint(terms):
-            terms = dict.fromkeys(sorted(group), KINDRED) | terms
-    return terms
+    return dict(list(terms.items())[-MAX_TERMS:])
 
 
 def _stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-_KINDRED_STEMS = [frozenset(map(_stem, group)) for group in KINDRED_WORDS]
+_STEMS = {topic: [_stem(word) for word in topic.words.split()] for topic in TOPICS}
 
 
-def _scores(terms: dict[str, float], turns: Sequence[Turn]) -> dict[int, float]:
-    lines = [
-        (index, message, fold(message.text)) for index, turn in enumerate(turns) for message in turn
-    ]
-    scores: dict[int, float] = {}
+def _asks_about(topic: Topic, terms: dict[str, float], question: str) -> bool:
+    named = any(stem in terms if stem.isascii() else stem in question for stem in _STEMS[topic])
+    return named or bool(topic.asked and re.search(topic.asked, question, re.IGNORECASE))
+
+
+def _by_words(terms: dict[str, float], messages: Sequence[Message]) -> Counter[int]:
+    """Scores, by the index of each turn's first message."""
+    # One text is searched far faster than thousands.
+    texts = [message.text.lower() for message in messages]
+    whole, ends = "\n".join(texts), list(accumulate(len(text) + 1 for text in texts))
+    turns = messages[-1].turn - messages[0].turn + 1
+    scores: Counter[int] = Counter()
     for term, weight in terms.items():
         found: dict[int, float] = {}
-        for index, message, text in lines:
-            if term not in text or not _starts_a_word(term, text):
+        for index in islice(_holding(term, whole, ends), MAX_HITS):
+            start = _start_of_turn(index, messages)
+            if messages[index].source == Source.CUSTOMER:
+                found[start] = OWN_WORDS
                 continue
-            if message.source == Source.CUSTOMER:
-                found[index] = OWN_WORDS
-                continue
-            found.setdefault(index, REPLY)
-            if _prompting(turns, index + 1) == (message,):
-                found[index + 1] = PROMPTING
-        for index, share in found.items():
-            rarity = math.log(1 + len(turns) / len(found)) / math.log(1 + len(turns))
-            scores[index] = scores.get(index, 0) + weight * share * rarity
+            found.setdefault(start, REPLY)
+            if _prompts_the_next(index, messages):
+                found[index + 1] = max(found.get(index + 1, 0), PROMPTING)
+        rarity = math.log(1 + turns / max(len(found), 1)) / math.log(1 + turns)
+        scores.update({start: weight * share * rarity for start, share in found.items()})
     return scores
 
 
-def _starts_a_word(term: str, text: str) -> bool:
-    if not term.isascii():
-        return True
+def _holding(term: str, whole: str, ends: list[int]) -> Iterator[int]:
+    """The indices of the messages that have `term`, the latest first."""
+    before = len(whole)
+    while (at := whole.rfind(term, 0, before)) >= 0:
+        before = at
+        if not term.isascii() or _is_a_word(term, whole[max(at - 1, 0) : at + len(term) + 2]):
+            index = bisect_right(ends, at)
+            before = ends[index - 1] if index else 0
+            yield index
+
+
+def _is_a_word(term: str, text: str) -> bool:
     ending = r"s?(?![a-z])" if len(term) < 4 else ""
     return re.search(rf"(?<![a-z]){term}{ending}", text) is not None
 
 
-def _prompting(turns: Sequence[Turn], index: int) -> Turn:
-    """The question that the customer was answering in `turns[index]`, if there was one."""
-    if not 0 < index < len(turns):
-        return ()
-    last = turns[index - 1][-1]
-    return (last,) if last.source != Source.CUSTOMER and "?" in fold(last.text) else ()
+def _by_shape(shapes: dict[str, float], messages: Sequence[Message]) -> Counter[int]:
+    scores: Counter[int] = Counter()
+    for shape, weight in shapes.items():
+        search = re.compile(shape, re.ASCII).search
+        fitting = (
+            index
+            for index in reversed(range(len(messages)))
+            if messages[index].source == Source.CUSTOMER and search(messages[index].text)
+        )
+        scores.update(dict.fromkeys(islice(fitting, MAX_HITS), weight))
+    return scores
+
+
+def _start_of_turn(index: int, messages: Sequence[Message]) -> int:
+    while index and messages[index - 1].turn == messages[index].turn:
+        index -= 1
+    return index
+
+
+def _prompts_the_next(index: int, messages: Sequence[Message]) -> bool:
+    """Whether the message is a question from the shop, which the customer then answered."""
+    if not 0 <= index < len(messages) - 1:
+        return False
+    asking, following = messages[index], messages[index + 1]
+    from_the_shop = asking.source != Source.CUSTOMER and following.source == Source.CUSTOMER
+    return from_the_shop and "?" in fold(asking.text)
+
+
+def _turn_from(start: int, messages: Sequence[Message]) -> Turn:
+    end = start + 1
+    while end < len(messages) and messages[end].turn == messages[start].turn:
+        end += 1
+    return tuple(messages[start - _prompts_the_next(start - 1, messages) : end])

@@ -1,8 +1,10 @@
 """Chooses what a prompt would hold if tokens were free, and the order in which it gives way."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from operator import attrgetter
 
 from contextmode.core import lines
 from contextmode.core.context import Brief, Context, Reference, Summary
@@ -54,20 +56,19 @@ def select(context: Context, brief: Brief) -> Selection:
     profile = context.profile
     summary = context.summary if profile.layers.summary else None
     folded_through = summary.through_seq if summary else 0
-    heard = [message for message in context.history if message.is_spoken and brief.hears(message)]
+    heard = brief.heard(context.history)
+    folded = heard[: bisect_right(heard, folded_through, key=attrgetter("seq"))]
 
-    unfolded = into_turns(message for message in heard if message.seq > folded_through)
+    unfolded = into_turns(heard[len(folded) :])
     turns = [_turn(turn) for turn in _verbatim(unfolded, context)]
     surplus = max(len(turns) - profile.window_turns, 0)
 
-    recalled = []
+    facts, recalled = weigh_facts(context, brief), []
     if profile.layers.recall:
-        folded = into_turns(message for message in heard if message.seq <= folded_through)
-        recalled = [
-            _quoted(turn, context)
-            for turn in recall(context.question, folded, profile.recalled_turns)
-        ]
-    facts = _with_superseding(weigh_facts(context, brief), recalled)
+        served = any(reason is Reason.ASKED_FOR for _fact, reason in facts)
+        bearing = recall(context.question, folded, profile.recalled_turns, guess=not served)
+        recalled = [_quoted(turn, context) for turn in bearing]
+    facts = _with_superseding(facts, recalled)
 
     pieces = [
         *turns[:surplus],

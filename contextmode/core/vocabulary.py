@@ -1,4 +1,6 @@
-"""The words that recall ignores, and those that it treats as kin, by language."""
+"""The words that recall ignores, and the topics by which it finds what was put otherwise."""
+
+from typing import NamedTuple
 
 ENGLISH_STOP_WORDS = frozenset(
     """
@@ -26,22 +28,76 @@ CHINESE_STOP_WORDS = tuple(
     """.split()
 )
 
-# A customer who asks again seldom uses the same word.
-KINDRED_WORDS = tuple(
-    tuple(group.split())
-    for group in (
+
+class Topic(NamedTuple):
+    # A customer who asks again seldom uses the same word.
+    words: str
+    # How an answer looks, since "in Fremont" has no word in common with "which city?".
+    shape: str = ""
+    # Other ways of asking for it.
+    asked: str = ""
+
+
+_HOUR = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_NOT_A_PLACE = r"(?!I\b|(?:Jan|Febr)uary|March|April|May|Ju(?:ne|ly)|August|\w+ber\b|\w+day\b)"
+
+TOPICS = (
+    Topic(
         "username user login handle account nickname screenname 用户名 账号 帐号 账户 昵称",
-        "member membership loyalty tier 会员 等级",
-        "allergic allergy allergies sensitive intolerant safe avoid 过敏 敏感 忌口 安全",
-        "size fit measurement tall height weight 尺码 尺寸 码 身高 体重",
-        "colour color shade 颜色 色",
-        "dish food eat meal menu taste 菜 吃 美食 尝",
-        "gift present birthday anniversary occasion 礼物 生日 纪念日 送给",
-        "child children kid son daughter baby 孩子 小孩 儿子 女儿 宝宝",
-        "pet dog cat 宠物 狗 猫",
-        "coupon promo voucher 优惠券 优惠码",
-        "company business employer 公司 单位 抬头",
-        "broken damaged faulty defect problem wrong 坏 故障 破损 毛病",
-        "prefer favourite favorite 喜欢 偏好 偏爱",
-    )
+        r"(?<![\w@.])[A-Za-z][A-Za-z_.]{2,20}\d[A-Za-z\d_]*(?![\w@])",
+        r"(?:sign|log)\w* ?(?:in|on)\b|登录",
+    ),
+    Topic(
+        "zip zipcode postcode postal 邮编 邮政编码",
+        r"(?<![\d-])\d{5,6}(?!\d)|\b[A-Z]{1,2}\d\w? \d[A-Z]",
+    ),
+    Topic(
+        "city town location area region neighborhood neighbourhood destination place venue spot "
+        "城市 地方 地点 位置 场所 去处 目的地",
+        rf"\b(?i:in|to|from|near|at|around|of|for|try|about|visit\w*) (?:the )?{_NOT_A_PLACE}[A-Z][A-Za-z]"
+        r"|(?<![这那该此的个家些])(?:[园宫馆寺庙山湖海场街巷村镇楼院城谷峡岛塔陵坛店厅吧]|中心|胡同)[）)]|[（(][^（()）]{2,12}[）)]"
+        r"|[就去到从在选][^，。？！,?的个家]{1,12}(?:[园宫馆寺庙山湖海场街巷村镇楼院城谷峡岛塔陵坛店厅市区吧]|中心|胡同|周边|附近)",
+        r"\bwhere|哪[儿里家]|[去在到]哪|那家|名[字称]|叫[什啥]|景点|餐[馆厅]|店",
+    ),
+    Topic(
+        "time hour clock 时间 几点 钟点",
+        rf"(?i:\b\d\d?:\d\d|\d ?[ap]\.?m\b|o.?clock|\b(?:past|quarter to) {_HOUR}\b|\bnoon|midnight"
+        rf"|\b{_HOUR} (?:in the|at) (?:morning|afternoon|evening|night)"
+        rf"|(?:morning|afternoon|evening|night) (?:at )?{_HOUR}\b)|[\d一二两三四五六七八九十]点[钟半\d]|[上中下]午\w?\w?点",
+        r"\bwhen\b|时候",
+    ),
+    Topic(
+        "day date 日期",
+        r"(?i:\d(?:st|nd|rd|th)\b|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow)|\d[号日]|[明后]天",
+        r"\bwhen\b|时候|哪一?天|几号",
+    ),
+    Topic(
+        "budget price amount figure money 预算 价位 价格 金额",
+        r"[$¥€£] ?\d|\d ?[元块]|\b(?:dollars?|bucks|euros?|pounds)\b",
+        r"how much|多少钱",
+    ),
+    Topic(
+        "dish food eat meal menu taste cuisine 菜 菜品 吃 美食 尝 馋 食物",
+        r"(?:[道个]|推荐|特色|招牌)菜|[想要爱能去]吃|品?尝",
+    ),
+    Topic("member membership loyalty tier 会员 等级", r"(?i:\b(?:gold|silver|bronze|platinum)\b)"),
+    Topic(
+        "colour color shade 颜色 色", r"(?i:\b(?:black|white|red|blue|green|gr[ae]y|pink|navy)\b)"
+    ),
+    Topic("product item model 商品 产品"),
+    Topic("allergic allergy allergies sensitive intolerant safe avoid 过敏 敏感 忌口 安全"),
+    Topic("size fit measurement tall height weight 尺码 尺寸 码 身高 体重"),
+    Topic("gift present birthday anniversary occasion 礼物 生日 纪念日 送给"),
+    Topic("child children kid son daughter baby 孩子 小孩 儿子 女儿 宝宝"),
+    Topic("pet dog cat 宠物 狗 猫"),
+    Topic("coupon promo voucher 优惠券 优惠码"),
+    Topic("company business employer 公司 单位 抬头"),
+    Topic("broken damaged faulty defect problem wrong 坏 故障 破损 毛病"),
+    Topic("prefer favourite favorite 喜欢 偏好 偏爱"),
+)
+
+# What a message looks like that has anything to remember in it: a name, a figure or a wish.
+PARTICULARS = (
+    r"(?<=[a-z,] )(?!I\b)[A-Z]|\d|\b(?:want|need|looking for|would like|'d like)\b"
+    r"|我[想要]|帮我|推荐|就[去选要]"
 )

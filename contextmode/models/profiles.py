@@ -45,9 +45,9 @@ class Profile(models.Model):
     )
     recalled_turns = models.PositiveSmallIntegerField(
         _("recalled turns"),
-        default=3,
+        default=6,
         validators=[MaxValueValidator(20)],
-        help_text=_("How many old turns may come back when they bear on the question."),
+        help_text=_("How many old turns may come back when asked for. Half as many may otherwise."),
     )
     budget = models.PositiveIntegerField(
         _("token budget"),

@@ -98,7 +98,7 @@ def _quoted(prompt: Prompt, naming: tuple[str, ...] = ()) -> list[str]:
     """The customer's own words that best fit the question, of those in the prompt."""
     outdated = {old.seq for fact in prompt.facts for old in fact.superseded if not old.carried}
     turns = [turn for turn in into_turns(prompt.earlier) if not _asks_again(turn[0].text)]
-    for turn in recall(prompt.question, turns, limit=3):
+    for turn in recall(prompt.question, [message for turn in turns for message in turn], limit=6):
         for message in turn:
             own = message.source == Source.CUSTOMER and message.seq not in outdated
             if own and (

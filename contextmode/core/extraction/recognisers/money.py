@@ -79,13 +79,14 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
             continue
         fields = {"currency": currency or home}
         for bound, (before, after) in _BOUNDS.items():
-            if len(amount.values) == 1 and (
-                message.before(before, start) or message.after(after, end)
-            ):
+            following = message.after(after, end)
+            if len(amount.values) == 1 and (following or message.before(before, start)):
                 fields["bound"] = bound
+                # 200元以上 is not 200元, so the customer's words keep their ending.
+                end = following.end() if following else end
                 break
         value = "-".join(map(plain, amount.values))
-        bare = not (amount.currency or message.after(_SLANG, end))
+        bare = not (amount.currency or message.after(_SLANG, amount.end))
         candidate = Candidate(value, start, end, fields, bare)
         yield replace(candidate, passing=not _is_own(message, candidate))
 
