@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.support.chat_page import ChatPage, ScriptedSocket
-from tests.support.model_server import DEFAULT_REPLY, ModelServer
+from tests.support.model_server import ModelServer
 from tests.support.server import Server
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
@@ -78,9 +78,7 @@ def running_model():
 @pytest.fixture
 def model(running_model):
     """The model behind `server`. Script its replies with `model.reply(…)`."""
-    running_model.reply(DEFAULT_REPLY)
-    running_model.requests.clear()
-    running_model.abandoned.clear()
+    running_model.reset()
     return running_model
 
 

@@ -102,6 +102,11 @@ class ModelServer(ThreadingHTTPServer):
     def reply(self, *answers, model=None):
         self._scripts[model] = list(answers)
 
+    def reset(self):
+        self._scripts = {None: [DEFAULT_REPLY]}
+        self.requests.clear()
+        self.abandoned.clear()
+
     def requests_to(self, model):
         return [request for request in self.requests if request["model"] == model]
 
