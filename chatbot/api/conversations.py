@@ -9,6 +9,7 @@ from ninja import Router, Status
 
 from chatbot.api import schemas
 from chatbot.api.errors import PROBLEMS
+from chatbot.conversations import loading
 from chatbot.conversations.accepting import Sent
 from chatbot.conversations.erasure import conversations_of, erase
 from chatbot.conversations.export import export
@@ -21,7 +22,6 @@ from chatbot.conversations.threads import in_database
 from chatbot.conversations.waiting import reply_to
 from contextmode.core.messages import Source
 from contextmode.services.facts import facts_of
-from contextmode.services.sessions import SessionGoneError
 from contextmode.services.transcript import Entry
 
 router = Router()
@@ -90,9 +90,7 @@ def _conversations_of(customer_id: str) -> QuerySet[Conversation]:
 
 def _conversation(conversation_id: UUID) -> dict[str, Any]:
     # Read first, so that where nothing is pending, the rest is what the work left.
-    conversation = Conversation.objects.select_related("session").filter(pk=conversation_id).first()
-    if conversation is None:
-        raise SessionGoneError(conversation_id)
+    conversation = loading.with_id(conversation_id)
     session = conversation.session
     summary = session.summaries.last()
     return {

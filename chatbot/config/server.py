@@ -16,6 +16,7 @@ from chatbot.conversations.runner import runner
 # How long replies in hand may take to finish once the process is told to stop.
 STOP_PATIENCE = 20
 BACKLOG = 1024
+YOUNG_OBJECTS = 20_000
 MAX_FRAME_BYTES = 256 * 2**10
 
 
@@ -48,6 +49,8 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
         twisted_loop.call_soon(start_sweeper)
         # What was loaded until now stays for good, so the collector need not walk it again.
         gc.freeze()
+        # A long chat's messages would set it off several times for each reply.
+        gc.set_threshold(YOUNG_OBJECTS)
         on_ready()
 
     server = GracefulServer(

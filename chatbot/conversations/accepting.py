@@ -15,6 +15,7 @@ from chatbot.conversations.refusals import Cause, RefusedError
 from chatbot.conversations.repeats import MAX_KEY, stored_before
 from chatbot.conversations.texts import checked
 from contextmode.core.messages import Source
+from contextmode.models.statements import update
 from contextmode.services.reading import Reader
 from contextmode.services.transcript import Entry, append
 
@@ -69,7 +70,7 @@ def accept(conversation_id: UUID, sent: Sent) -> Accepted:
         starts_reply = not (conversation.answering or conversation.holder_id)
         if starts_reply:
             conversation.reply_due_at = timezone.now()
-            conversation.save(update_fields=["reply_due_at"])
+            update(conversation, "reply_due_at")
         live.announce(conversation)
     return Accepted(conversation_id, message.seq, starts_reply)
 
@@ -78,5 +79,5 @@ def stop(conversation_id: UUID) -> None:
     """Ends the reply where it is, whichever process is writing it."""
     with editing(conversation_id) as conversation:
         conversation.stop_seq = conversation.session.asked_seq
-        conversation.save(update_fields=["stop_seq"])
+        update(conversation, "stop_seq")
         live.announce(conversation)

@@ -24,6 +24,7 @@ from chatbot.conversations.profiles import profile_for
 from contextmode.core.extractive import extractive_summary
 from contextmode.core.hunches import ExtractorError
 from contextmode.core.modes import Profile
+from contextmode.models.statements import update
 from contextmode.services.hunches import extract_missed, extraction_due
 from contextmode.services.sessions import SessionGoneError
 from contextmode.services.summaries import summarise, summary_due
@@ -37,7 +38,7 @@ def schedule_if_due(conversation: Conversation) -> None:
     """Call this while `editing`. Work that is running looks again before it ends."""
     if conversation.work_due_at is None and _is_due(conversation):
         conversation.work_due_at = timezone.now()
-        conversation.save(update_fields=["work_due_at"])
+        update(conversation, "work_due_at")
         transaction.on_commit(partial(jobs.enqueue, work, conversation.pk))
 
 
@@ -78,7 +79,7 @@ def _still_due(conversation_id: UUID) -> Profile | None:
         if _is_due(conversation):
             return _profile(conversation)
         conversation.work_due_at = None
-        conversation.save(update_fields=["work_due_at"])
+        update(conversation, "work_due_at")
         return None
 
 

@@ -5,11 +5,13 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from uuid import UUID, uuid4
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatbot.conversations.editing import editing
 from chatbot.conversations.models import Conversation, Image
 from contextmode.core.context import Context
+from contextmode.models.statements import compiled, update
 from contextmode.services.contexts import load_context
 
 LEASE = timedelta(seconds=15)
@@ -59,12 +61,15 @@ def take(conversation_id: UUID) -> Claim | None:
             return None
         token = uuid4()
         conversation.claim, conversation.reply_due_at = token, now + LEASE
-        conversation.save(update_fields=["claim", "reply_due_at"])
-        unseen = Image.objects.filter(
-            message__session=session, message__seq__gt=session.answered_seq, described=False
-        )
-        images = list(unseen.values_list("pk", flat=True)) if conversation.visitor else []
+        update(conversation, "claim", "reply_due_at")
+        images = [pk for [pk] in _undescribed(session.pk, session.answered_seq)]
         return Claim(token, conversation, load_context(session), images)
+
+
+@compiled
+def _undescribed(session_id: UUID, after_seq: int) -> QuerySet:
+    sent = Image.objects.filter(message__session=session_id, message__seq__gt=after_seq)
+    return sent.filter(described=False).values_list("pk")
 
 
 def renew(claim: Claim) -> Standing:
@@ -84,4 +89,4 @@ def release(claim: Claim) -> None:
 def revoke(conversation: Conversation) -> None:
     """No reply is due any more, and one being written will not be stored. Call while `editing`."""
     conversation.claim = conversation.reply_due_at = None
-    conversation.save(update_fields=["claim", "reply_due_at"])
+    update(conversation, "claim", "reply_due_at")

@@ -6,7 +6,9 @@ from uuid import UUID
 
 from django.db import transaction
 
+from chatbot.conversations import loading
 from chatbot.conversations.models import Conversation
+from contextmode.models.statements import update
 from contextmode.services.sessions import lock
 
 
@@ -15,8 +17,8 @@ def editing(conversation_id: UUID) -> Iterator[Conversation]:
     """A transaction that is the conversation's only writer. Raises `SessionGoneError`."""
     with transaction.atomic():
         lock(conversation_id)
-        conversation = Conversation.objects.select_related("session").get(pk=conversation_id)
+        conversation = loading.with_id(conversation_id)
         if conversation.counted:
             conversation.counted = False
-            conversation.save(update_fields=["counted"])
+            update(conversation, "counted")
         yield conversation

@@ -18,7 +18,7 @@ from chatbot.knowledge.listings import Purpose
 from contextmode.core.assembly import Prompt
 from contextmode.core.messages import Source
 from contextmode.core.receipt import Place, Reason
-from contextmode.models import Snapshot
+from contextmode.models.statements import update
 from contextmode.services.transcript import Entry, append
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def finish(attempt: Attempt, written: Written | None) -> bool:
         _carry_over(conversation, reply, written)
         conversation.claim = None
         conversation.reply_due_at = timezone.now() if conversation.session.awaits_reply else None
-        conversation.save(update_fields=_CHANGED)
+        update(conversation, *_CHANGED)
         afterwards.schedule_if_due(conversation)
         live.announce(conversation)
     metrics.count_reply(reply)
@@ -73,9 +73,8 @@ def _store(conversation: Conversation, attempt: Attempt, written: Written) -> Re
         if len(reply.cards) > 1 or (reply.cards and briefing.knowledge.purpose != Purpose.DETAIL):
             conversation.shown = [card["id"] for card in reply.cards]
         # The client adapts a request that the endpoint refuses, and the last one is what it got.
-        Snapshot.objects.filter(pk=prepared.snapshot_id).update(
-            reply=message, request=prepared.request
-        )
+        prepared.snapshot.reply, prepared.snapshot.request = message, prepared.request
+        update(prepared.snapshot, "reply", "request")
     reply.save(force_insert=True)
     return reply
 

@@ -8,6 +8,7 @@ from chatbot.knowledge.models import Product, Variant
 from contextmode.core.context import Context
 from contextmode.core.facts import Origin
 from contextmode.core.messages import Message
+from contextmode.models.statements import update
 
 PRODUCT_SLOT = "product"
 
@@ -25,7 +26,7 @@ def follow_talk(conversation: Conversation, context: Context, knowledge: Knowled
 def follow_page(conversation: Conversation, message: Message, product: str) -> None:
     """The customer writes from another page. Its product counts, unless they have named one."""
     conversation.page_product = product
-    conversation.save(update_fields=["page_product"])
+    update(conversation, "page_product")
     named = conversation.session.observations.filter(seq=message.seq, slot=PRODUCT_SLOT)
     if product and not named.exists():
         of_variant = Variant.objects.filter(sku=product).values("product")

@@ -16,6 +16,7 @@ from chatbot.conversations.repeats import stored_before
 from chatbot.conversations.texts import storable
 from chatbot.shop.models import current_shop
 from contextmode.core.messages import Source
+from contextmode.models.statements import update
 from contextmode.services.transcript import Entry, append
 
 # A browser lets a hidden tab ask for news only once a minute.
@@ -42,7 +43,7 @@ def request(conversation: Conversation, seq: int) -> None:
         alerts.raise_for(conversation)
     conversation.handoff_seq = seq
     conversation.unattended = not (current_shop().is_open(now) and present.exists())
-    conversation.save(update_fields=["waiting_since", "handoff_seq", "unattended"])
+    update(conversation, "waiting_since", "handoff_seq", "unattended")
 
 
 def claim(conversation_id: UUID, user: User) -> None:
@@ -56,7 +57,7 @@ def claim(conversation_id: UUID, user: User) -> None:
         note_presence(user)
         conversation.holder, conversation.waiting_since = user, None
         conversation.offered_person = False
-        conversation.save(update_fields=["holder", "waiting_since", "offered_person"])
+        update(conversation, "holder", "waiting_since", "offered_person")
         claims.revoke(conversation)
         _notice(conversation, "joined")
 
@@ -83,7 +84,7 @@ def dismiss(conversation_id: UUID) -> None:
     """Takes a chat off the waiting list, once the customer has been rung back, say."""
     with editing(conversation_id) as conversation:
         conversation.waiting_since = None
-        conversation.save(update_fields=["waiting_since"])
+        update(conversation, "waiting_since")
         live.announce(conversation)
 
 
@@ -107,7 +108,7 @@ def _release(conversation: Conversation) -> None:
     conversation.holder = None
     # The sweeper of any web process takes the reply up.
     conversation.reply_due_at = timezone.now() if conversation.session.awaits_reply else None
-    conversation.save(update_fields=["holder", "reply_due_at"])
+    update(conversation, "holder", "reply_due_at")
     _notice(conversation, "left")
 
 

@@ -6,13 +6,14 @@ from datetime import date
 from decimal import Decimal
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from chatbot.assistant.calls import Call
 from chatbot.conversations import metrics
 from chatbot.conversations.models import ModelCall, Spending
 from chatbot.shop.models import current_shop
+from contextmode.models.statements import compiled
 
 
 def record(conversation_id: UUID | None, calls: Sequence[Call], asked_seq: int = 0) -> None:
@@ -34,7 +35,12 @@ def record(conversation_id: UUID | None, calls: Sequence[Call], asked_seq: int =
 
 
 def spent_today() -> Decimal:
-    return sum(Spending.objects.filter(day=_today()).values_list("amount", flat=True), Decimal())
+    return sum((amount for [amount] in _spent_on(_today().isoformat())), Decimal())
+
+
+@compiled
+def _spent_on(day: str) -> QuerySet:
+    return Spending.objects.filter(day=day).values_list("amount")
 
 
 def cap_reached() -> bool:

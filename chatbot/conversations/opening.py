@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from chatbot.conversations import live
+from chatbot.conversations import live, loading
 from chatbot.conversations.editing import editing
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.models import Conversation
@@ -13,6 +13,7 @@ from chatbot.conversations.refusals import Cause, RefusedError
 from chatbot.shop.models import current_shop
 from contextmode.core.language import Language
 from contextmode.models import Profile
+from contextmode.models.statements import update
 from contextmode.services.sessions import open_session
 
 
@@ -37,14 +38,12 @@ def open_conversation(
 
 def current_chat(visitor: Visitor) -> Conversation | None:
     """None until the visitor writes, so that looking at the page stores nothing."""
-    chats = Conversation.objects.filter(visitor=visitor.key, closed=False)
-    return next(iter(chats.select_related("session")), None)
+    return loading.open_to(visitor.key)
 
 
 def current_or_new_chat(visitor: Visitor, language: Language) -> UUID:
-    current = Conversation.objects.filter(visitor=visitor.key, closed=False)
-    for conversation_id in current.values_list("session", flat=True):
-        return conversation_id
+    if current := current_chat(visitor):
+        return current.session_id
     try:
         conversation = open_conversation(
             Conversation.Channel.WEB,
@@ -54,7 +53,7 @@ def current_or_new_chat(visitor: Visitor, language: Language) -> UUID:
         )
     except IntegrityError:
         # Their other tab was first.
-        conversation = current.get()
+        conversation = Conversation.objects.get(visitor=visitor.key, closed=False)
     return conversation.session_id
 
 
@@ -63,5 +62,5 @@ def close_chat(visitor: Visitor) -> None:
     if current := current_chat(visitor):
         with editing(current.pk) as conversation:
             conversation.closed, conversation.stop_seq = True, conversation.session.asked_seq
-            conversation.save(update_fields=["closed", "stop_seq"])
+            update(conversation, "closed", "stop_seq")
             live.announce(conversation)

@@ -22,8 +22,8 @@ from chatbot.shop.models import current_shop
 from contextmode.core.context import Context
 from contextmode.core.messages import Source
 from contextmode.core.modes import Mode
-from contextmode.services.contexts import store_snapshot
-from contextmode.services.facts import facts_of
+from contextmode.models import Snapshot
+from contextmode.services.contexts import store_snapshot, with_latest_facts
 from contextmode.services.sessions import lock
 
 logger = logging.getLogger("chatbot.prompts")
@@ -36,7 +36,7 @@ class Prepared:
     agent: str
     briefing: Briefing
     request: dict[str, Any]
-    snapshot_id: int
+    snapshot: Snapshot
 
 
 def prepare(claim: Claim, *, image_unseen: bool = False) -> Prepared:
@@ -62,14 +62,13 @@ def prepare(claim: Claim, *, image_unseen: bool = False) -> Prepared:
     with transaction.atomic():
         lock(session.pk)
         if focus.follow_talk(conversation, context, knowledge) or claim.images:
-            facts = facts_of(session, context.slots, turn=context.current[0].turn)
-            context = replace(context, facts=facts)
+            context = with_latest_facts(context, session)
         briefing = brief(context, persona, knowledge, shop, occasion)
         request = request_for(briefing)
         snapshot = store_snapshot(session, briefing.prompt, request)
     if settings.CHATBOT_LOG_PROMPTS:
         logger.info("Prompt in %s: %s", session.pk, json.dumps(request, ensure_ascii=False))
-    return Prepared(persona.name, briefing, request, snapshot.pk)
+    return Prepared(persona.name, briefing, request, snapshot)
 
 
 def knowledge_for(context: Context, shown: Sequence[int] = ()) -> Knowledge:

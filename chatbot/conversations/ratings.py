@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from chatbot.conversations.editing import editing
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.refusals import Cause, RefusedError
+from contextmode.models.statements import update
 
 
 def rate_reply(conversation_id: UUID, seq: int, helpful: bool | None) -> None:
@@ -25,4 +26,4 @@ def rate_chat(conversation_id: UUID, solved: bool) -> None:
 def _save(conversation: Conversation) -> None:
     thumb_down = conversation.replies.filter(helpful=False).exists()
     conversation.rated_down = thumb_down or conversation.solved is False
-    conversation.save(update_fields=["solved", "rated_down"])
+    update(conversation, "solved", "rated_down")

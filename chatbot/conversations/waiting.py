@@ -2,10 +2,9 @@
 
 from uuid import UUID
 
-from chatbot.conversations import live
-from chatbot.conversations.models import Conversation, Reply
+from chatbot.conversations import live, loading
+from chatbot.conversations.models import Reply
 from chatbot.conversations.threads import in_database
-from contextmode.services.sessions import SessionGoneError
 
 # In case word of the reply is lost on its way from another process.
 LOOK_AGAIN_SECONDS = 2
@@ -22,7 +21,5 @@ async def reply_to(conversation_id: UUID, seq: int) -> Reply | None:
 
 
 def _settled(conversation_id: UUID, seq: int) -> bool:
-    row = Conversation.objects.filter(pk=conversation_id)
-    for due_at, answered_seq in row.values_list("reply_due_at", "session__answered_seq"):
-        return due_at is None or answered_seq >= seq
-    raise SessionGoneError(conversation_id)
+    conversation = loading.with_id(conversation_id)
+    return not conversation.answering or conversation.session.answered_seq >= seq

@@ -27,7 +27,7 @@ from chatbot.evaluation.marking import Mark
 from chatbot.evaluation.scripts import Probe, Script
 from chatbot.evaluation.summarisers import CountedSummariser, estimated_call
 from contextmode.core.messages import Source
-from contextmode.services import history
+from contextmode.services import revisions
 from contextmode.services.hunches import extract_missed
 from contextmode.services.summaries import summarise
 from contextmode.services.transcript import Entry, append
@@ -44,7 +44,7 @@ class Outcome:
 
 def rehearse(script: Script, profile: str, *, lossy: bool = False) -> Outcome:
     """With `lossy`, summaries keep no detail, which shows what the other layers do alone."""
-    with _undone():
+    with _undone(), revisions.read_once():
         chat = Chat(_open(script, profile), lossy)
         chat.replay(script.messages)
         marks = [chat.mark(probe, chat.id) for probe in script.probes if not probe.later]
@@ -85,8 +85,6 @@ class Chat:
             written = async_to_sync(write_reply)(
                 briefing, prepared.request, Unwatched(), unpaid.append
             )
-        # The cache takes messages to be there for good.
-        history.evict(chat_id)
         seq = None if probe.later or probe.message is None else self.seqs[probe.message]
         return marking.mark(probe, seq, briefing.prompt, written)
 

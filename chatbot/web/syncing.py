@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from chatbot.assistant.wording import cues
 from chatbot.conversations.identity import Visitor
 from chatbot.conversations.images import PLACEHOLDERS
@@ -12,6 +14,8 @@ from chatbot.conversations.markup import render_markdown
 from chatbot.conversations.opening import current_chat
 from contextmode.core.language import mentions
 from contextmode.core.messages import Source
+from contextmode.models import Message
+from contextmode.models.statements import compiled
 
 MESSAGES_IN_A_FRAME = 100
 
@@ -52,11 +56,11 @@ def update_for(visitor: Visitor, shown: UUID | None, after: int) -> Update:
     reset = shown != conversation.pk or after > session.last_seq
     after = 0 if reset else after
     through = min(after + MESSAGES_IN_A_FRAME, session.last_seq)
-    rows = session.messages.filter(seq__range=(after + 1, through)).values(*_COLUMNS)
+    rows = _messages(session.pk, after, through) if through > after else []
     frame = {
         "conversation": str(conversation.pk),
         "reset": reset,
-        "messages": [_message(row) for row in rows] if through > after else [],
+        "messages": [_message(dict(zip(_COLUMNS, row, strict=True))) for row in rows],
         "answering": conversation.answering,
         "handoff": conversation.handoff.value or None,
         "solved": conversation.solved,
@@ -67,6 +71,12 @@ def update_for(visitor: Visitor, shown: UUID | None, after: int) -> Update:
         session.answered_seq,
         complete=through == session.last_seq,
     )
+
+
+@compiled
+def _messages(session_id: UUID, after: int, through: int) -> QuerySet:
+    rows = Message.objects.filter(session=session_id, seq__gt=after, seq__lte=through)
+    return rows.values_list(*_COLUMNS)
 
 
 def _message(row: Mapping[str, Any]) -> dict[str, Any]:

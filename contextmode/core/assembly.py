@@ -1,6 +1,6 @@
 """Assembles the prompt for one reply, and its receipt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from contextmode.core.budget import fit
@@ -8,9 +8,17 @@ from contextmode.core.context import Brief, Context, Reference
 from contextmode.core.facts import Fact
 from contextmode.core.language import Language
 from contextmode.core.layout import Layout
-from contextmode.core.messages import Message
+from contextmode.core.messages import Message, Source
 from contextmode.core.modes import Profile, Verbatim
-from contextmode.core.receipt import FactEntry, Place, Reason, Receipt, ReferenceEntry, into_spans
+from contextmode.core.receipt import (
+    FactEntry,
+    Fate,
+    Place,
+    Reason,
+    Receipt,
+    ReferenceEntry,
+    into_spans,
+)
 from contextmode.core.relevance import WITHHELD
 from contextmode.core.selection import Kind, Piece, Selection, select
 from contextmode.core.slots import Slot
@@ -56,7 +64,7 @@ def assemble(context: Context, brief: Brief, count: TokenCounter = estimate_toke
         reply_reserve=context.profile.reply_reserve,
         prompt_tokens=(total := count_messages(layout.messages, count)),
         tokens_by_section=_tokens_by_section(layout, context, count, total),
-        messages=into_spans(_fates(context, brief, selection, kept, layout)),
+        messages=into_spans(context.history, _fates(context, brief, selection, kept, layout)),
         facts=tuple(_fact_entry(fact, reason, fact in facts) for fact, reason in selection.facts),
         references=tuple(
             ReferenceEntry(each.section, each.key, each in references) for each in brief.references
@@ -87,7 +95,8 @@ def _tokens_by_section(
 
 def _fates(
     context: Context, brief: Brief, selection: Selection, kept: list[Piece], layout: Layout
-) -> Iterator[tuple[int, tuple[Place, Reason]]]:
+) -> list[Fate]:
+    """That of each earlier message."""
     why_sent, why_not = _VERBATIM_REASONS[context.profile.layers.verbatim]
     over_budget = (Place.DROPPED, Reason.OVER_BUDGET)
     folded_through = selection.summary.through_seq if selection.summary else 0
@@ -100,16 +109,15 @@ def _fates(
         | {message.seq: (Place.VERBATIM, Reason.OPENING) for message in layout.opening}
         | {message.seq: (Place.RECALLED, Reason.BEARS_ON_QUESTION) for message in layout.recalled}
     )
-    for message in context.history:
-        if message.seq in known:
-            yield message.seq, known[message.seq]
-        elif not message.is_spoken:
-            yield message.seq, (Place.DROPPED, Reason.NOT_SPOKEN)
-        elif message.seq <= folded_through:
-            yield message.seq, folded
-        else:
-            reason = why_not if brief.hears(message) else Reason.OTHER_AGENT
-            yield message.seq, (Place.DROPPED, reason)
+    notice, unspoken = Source.SYSTEM, (Place.DROPPED, Reason.NOT_SPOKEN)
+    left_out, unheard = (Place.DROPPED, why_not), (Place.DROPPED, Reason.OTHER_AGENT)
+    return [
+        known.get(message.seq)
+        or (unspoken if message.source == notice or not message.text else None)
+        or (folded if message.seq <= folded_through else None)
+        or (left_out if brief.hears(message) else unheard)
+        for message in context.history
+    ]
 
 
 def _fact_entry(fact: Fact, reason: Reason, sent: bool) -> FactEntry:

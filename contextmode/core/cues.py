@@ -18,7 +18,7 @@ _LOOKING_BACK = {
         r"\b(?:what|which|who)(?:'s|s| is| are| was| were) my\b",
         r"\b(?:what|which)(?: \w+){1,3} (?:is|are|was|were) (?:my|our)\b",
         r"\b(?:what|which|who|where)(?: \w+){0,3} (?:am i|were we|are we (?:talking|discussing))\b",
-        r"\b(?:what|which|when|where|how many|how much)(?: \w+){0,3} (?:was|were) (?:it|that|the)\b",
+        r"\b(?:what|which|when|where|how m\w+)(?: \w+){0,3} (?:was|were) (?:it|that|the)\b",
         r"\b(?:what|which)(?: \w+){0,2} do i (?:\w+ ){1,2}(?:as|with|by|under)\b",
         r"\bwho\b[^.?!]{0,20}\byou(?:'re| are)? (?:speak|talk|chatt)ing (?:to|with)\b",
         r"\bi(?:'ve| have)? (?:forg[oe]t(?:ten)?|lost track|can't remember)\b",

@@ -1,9 +1,10 @@
 """An observation is one finding with its evidence. A fact is the value that stands."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from contextmode.core.slots import Lifetime, Slot
 
@@ -23,8 +24,9 @@ class Origin(StrEnum):
 _PRECEDENCE = {origin: rank for rank, origin in enumerate(Origin)}
 
 
-@dataclass(frozen=True)
-class Observation:
+class Observation(NamedTuple):
+    """A tuple, like `Message`, since a long chat loads hundreds for each reply."""
+
     slot: str
     value: str
     # The customer's own words.
@@ -34,7 +36,7 @@ class Observation:
     turn: int
     at: datetime
     start: int = 0
-    fields: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = {}
     origin: Origin = Origin.RULE
     # Takes this value back, instead of stating it.
     removal: bool = False

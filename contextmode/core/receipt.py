@@ -1,9 +1,13 @@
 """The receipt says where each earlier message and each fact went in one prompt, and why."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import count, groupby
+from operator import sub
 from typing import Any, Self
+
+from contextmode.core.messages import Message
 
 
 class Place(StrEnum):
@@ -38,6 +42,9 @@ class Reason(StrEnum):
     # Why either is not.
     OTHER_AGENT = "other_agent"
     OVER_BUDGET = "over_budget"
+
+
+Fate = tuple[Place, Reason]
 
 
 @dataclass(frozen=True)
@@ -106,12 +113,12 @@ class Receipt:
         return cls(**{**stored, **parts})
 
 
-def into_spans(fates: Iterable[tuple[int, tuple[Place, Reason]]]) -> tuple[Span, ...]:
+def into_spans(messages: Sequence[Message], fates: Sequence[Fate]) -> tuple[Span, ...]:
     """Runs of messages, so that a receipt stays small however long the chat is."""
-    runs: list[tuple[list[int], tuple[Place, Reason]]] = []
-    for seq, fate in fates:
-        if runs and runs[-1][1] == fate and runs[-1][0][1] == seq - 1:
-            runs[-1][0][1] = seq
-        else:
-            runs.append(([seq, seq], fate))
-    return tuple(Span(first, last, *fate) for (first, last), fate in runs)
+    # Along a run without a gap, a message's number keeps step with its index.
+    runs = groupby(zip(map(sub, (each.seq for each in messages), count()), fates, strict=True))
+    spans, index = [], 0
+    for (offset, fate), run in runs:
+        first, index = index, index + len(list(run))
+        spans.append(Span(first + offset, index - 1 + offset, *fate))
+    return tuple(spans)

@@ -54,7 +54,8 @@ TOPICS = (
     Topic(
         "city town location area region neighborhood neighbourhood destination place venue spot "
         "城市 地方 地点 位置 场所 去处 目的地",
-        rf"\b(?i:in|to|from|near|at|around|of|for|try|about|visit\w*) (?:the )?{_NOT_A_PLACE}[A-Z][A-Za-z]"
+        r"\b(?i:in|to|from|near|at|around|of|for|try|about|visit\w*) (?:the )?"
+        rf"{_NOT_A_PLACE}[A-Z][A-Za-z]"
         r"|(?<![这那该此的个家些])(?:[园宫馆寺庙山湖海场街巷村镇楼院城谷峡岛塔陵坛店厅吧]|中心|胡同)[）)]|[（(][^（()）]{2,12}[）)]"
         r"|[就去到从在选][^，。？！,?的个家]{1,12}(?:[园宫馆寺庙山湖海场街巷村镇楼院城谷峡岛塔陵坛店厅市区吧]|中心|胡同|周边|附近)",
         r"\bwhere|哪[儿里家]|[去在到]哪|那家|名[字称]|叫[什啥]|景点|餐[馆厅]|店",
@@ -63,7 +64,8 @@ TOPICS = (
         "time hour clock 时间 几点 钟点",
         rf"(?i:\b\d\d?:\d\d|\d ?[ap]\.?m\b|o.?clock|\b(?:past|quarter to) {_HOUR}\b|\bnoon|midnight"
         rf"|\b{_HOUR} (?:in the|at) (?:morning|afternoon|evening|night)"
-        rf"|(?:morning|afternoon|evening|night) (?:at )?{_HOUR}\b)|[\d一二两三四五六七八九十]点[钟半\d]|[上中下]午\w?\w?点",
+        rf"|(?:morning|afternoon|evening|night) (?:at )?{_HOUR}\b)"
+        r"|[\d一二两三四五六七八九十]点[钟半\d]|[上中下]午\w?\w?点",
         r"\bwhen\b|时候",
     ),
     Topic(

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +16,11 @@ ORIGIN_CHOICES = [
     (Origin.IMAGE.value, _("Vision model")),
     (Origin.EDIT.value, _("Edited by hand")),
 ]
+
+CORE_COLUMNS = (
+    *("slot", "value", "text", "seq", "turn", "said_at", "start", "fields"),
+    *("origin", "removal", "id"),
+)
 
 
 class Observation(models.Model):
@@ -49,21 +57,14 @@ class Observation(models.Model):
     def __str__(self) -> str:
         return f"{self.slot} #{self.seq}"
 
-    def to_core(self, *, carried: bool = False) -> facts.Observation:
-        return facts.Observation(
-            slot=self.slot,
-            value=self.value,
-            text=self.text,
-            seq=self.seq,
-            turn=self.turn,
-            at=self.said_at,
-            start=self.start,
-            fields=self.fields,
-            origin=Origin(self.origin),
-            removal=self.removal,
-            carried=carried,
-            id=self.pk,
-        )
+    def to_core(self) -> facts.Observation:
+        return in_core([getattr(self, name) for name in CORE_COLUMNS])
+
+
+def in_core(row: Sequence[Any], *, carried: bool = False) -> facts.Observation:
+    """`row` holds the `CORE_COLUMNS`."""
+    *found, origin, removal, pk = row
+    return facts.Observation._make([*found, Origin(origin), removal, carried, pk])
 
 
 class Conflict(models.Model):

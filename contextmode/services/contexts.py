@@ -1,6 +1,7 @@
 """Loads the context of a reply, and stores what the model was given."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -12,9 +13,10 @@ from contextmode.core.messages import Source
 from contextmode.core.modes import Profile
 from contextmode.core.withdrawal import withdrawals, without_withdrawn
 from contextmode.models import Session, Snapshot
+from contextmode.services.chain import latest_summary
 from contextmode.services.configuration import current_configuration
-from contextmode.services.facts import observations_of
-from contextmode.services.history import messages_of
+from contextmode.services.facts import carried_into
+from contextmode.services.history import history_of
 
 
 class NothingToAnswerError(LookupError):
@@ -26,13 +28,14 @@ def load_context(session: Session, profile: Profile | None = None) -> Context:
     configuration = current_configuration()
     profile = profile or configuration.profile(session.profile_id)
     slots = configuration.rules.slots
-    observations = observations_of(session, slots)
-    messages = without_withdrawn(messages_of(session), withdrawals(observations))
+    messages, observations = history_of(session)
+    messages = without_withdrawn(messages, withdrawals(observations))
+    observations += carried_into(session, slots)
     answered, later = messages[: session.answered_seq], messages[session.answered_seq :]
     current = [message for message in later if message.source == Source.CUSTOMER]
     if not current:
         raise NothingToAnswerError(session.pk)
-    summary = session.summaries.last()
+    summary = latest_summary(session.pk)
     return Context(
         current=current,
         history=answered + [message for message in later if message.source != Source.CUSTOMER],
@@ -44,6 +47,13 @@ def load_context(session: Session, profile: Profile | None = None) -> Context:
         slots=slots,
         last_chat=last_chat_of(session),
     )
+
+
+def with_latest_facts(context: Context, session: Session) -> Context:
+    """For a caller who is `writing`, and has added observations since `load_context`."""
+    observations = history_of(session)[1] + carried_into(session, context.slots)
+    turn = context.current[0].turn
+    return replace(context, facts=standing_facts(observations, context.slots, turn=turn))
 
 
 def last_chat_of(session: Session) -> LastChat | None:

@@ -1,6 +1,8 @@
 """Reads the facts that stand, and what they rest on."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -9,7 +11,10 @@ from contextmode.core.extraction.findings import Extraction, Finding
 from contextmode.core.facts import Fact, Origin, standing_facts
 from contextmode.core.slots import Lifetime, Slot
 from contextmode.models import Message, Observation, Session
+from contextmode.models.observations import CORE_COLUMNS, in_core
+from contextmode.models.statements import compiled
 from contextmode.services.configuration import current_configuration
+from contextmode.services.history import observations_after
 
 MAX_CARRIED_OBSERVATIONS = 200
 
@@ -28,20 +33,25 @@ def facts_of(
 
 
 def observations_of(session: Session, slots: Mapping[str, Slot]) -> list[facts.Observation]:
-    own = _in_core(Observation.objects.filter(session=session.pk), carried=False)
-    if not session.customer:
-        return own
-    lasting = [slot.name for slot in slots.values() if slot.lifetime is Lifetime.CUSTOMER]
-    elsewhere = (
-        Observation.objects.filter(session__customer=session.customer, slot__in=lasting)
-        .exclude(session=session.pk)
-        .order_by("-said_at", "-pk")
-    )
-    return own + _in_core(elsewhere[:MAX_CARRIED_OBSERVATIONS], carried=True)
+    return observations_after(session.pk) + carried_into(session, slots)
 
 
-def _in_core(rows: QuerySet[Observation], *, carried: bool) -> list[facts.Observation]:
-    return [row.to_core(carried=carried) for row in rows]
+def carried_into(session: Session, slots: Mapping[str, Slot]) -> list[facts.Observation]:
+    lasting = tuple(slot.name for slot in slots.values() if slot.lifetime is Lifetime.CUSTOMER)
+    if not (session.customer and lasting):
+        return []
+    return [in_core(row, carried=True) for row in _elsewhere(lasting)(session.customer, session.pk)]
+
+
+@lru_cache(maxsize=4)
+def _elsewhere(slots: tuple[str, ...]) -> compiled:
+    def observed(customer: str, session_id: UUID) -> QuerySet:
+        others = Session.objects.filter(customer=customer).exclude(pk=session_id)
+        rows = Observation.objects.filter(session__in=others, slot__in=slots)
+        latest = rows.order_by("-said_at", "-pk")[:MAX_CARRIED_OBSERVATIONS]
+        return latest.values_list(*CORE_COLUMNS)
+
+    return compiled(observed)
 
 
 def observations_in(found: Extraction, message: Message) -> list[Observation]:

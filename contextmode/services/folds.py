@@ -1,17 +1,22 @@
 """Gathers what a summariser is given."""
 
+from django.db.models import Q
+
 from contextmode.core.folding import Fold
 from contextmode.core.messages import Message
 from contextmode.core.withdrawal import withdrawals, without_withdrawn
 from contextmode.models import Session, Summary
+from contextmode.models.observations import CORE_COLUMNS, in_core
 from contextmode.services.configuration import current_configuration
 
 
 def fold_of(
     session: Session, previous: Summary | None, messages: list[Message], max_characters: int
 ) -> Fold:
-    observations = [row.to_core() for row in session.observations.order_by("seq", "pk")]
     folded = {message.seq for message in messages}
+    bearing = Q(seq__range=(min(folded, default=0), max(folded, default=0))) | Q(removal=True)
+    rows = session.observations.filter(bearing).order_by("seq", "pk")
+    observations = [in_core(row) for row in rows.values_list(*CORE_COLUMNS)]
     removed_at = {seen.slot: seen.seq for seen in observations if seen.withdraws}
     return Fold(
         previous=previous.text if previous else "",

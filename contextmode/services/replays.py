@@ -61,7 +61,7 @@ def _read_again(messages: Sequence[StoredMessage]) -> Iterator[facts.Observation
     )
     for number, observation in enumerate(found, 1):
         # Ids that no stored row has.
-        yield replace(observation.to_core(), id=-number)
+        yield observation.to_core()._replace(id=-number)
 
 
 def _caught_up(

@@ -7,10 +7,11 @@ from functools import wraps
 from typing import TypeVar
 from uuid import UUID, uuid4
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.db.models.signals import m2m_changed, post_delete, post_save
 
 from contextmode.models import Revision
+from contextmode.models.statements import compiled
 
 T = TypeVar("T")
 
@@ -19,12 +20,17 @@ CONFIGURATION = "configuration"
 _read: ContextVar[dict[str, UUID] | None] = ContextVar("revisions", default=None)
 
 
+@compiled
+def _tokens() -> QuerySet:
+    return Revision.objects.values_list("name", "token")
+
+
 def current(name: str) -> UUID | None:
     tokens = _read.get()
     if tokens is None:
         tokens = {}
     if not tokens:
-        tokens.update(Revision.objects.values_list("name", "token"))
+        tokens.update(_tokens())
     return tokens.get(name)
 
 

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from contextmode.core.language import Language
 from contextmode.models import Profile, Session
+from contextmode.models.statements import increment
 from contextmode.services import history
 from contextmode.services.gist import gist_of
 
@@ -50,7 +50,7 @@ def writing(session_id: UUID) -> Iterator[Session]:
 
 def lock(session_id: UUID) -> None:
     """The first statement of every transaction that writes to a session."""
-    if not Session.objects.filter(pk=session_id).update(version=F("version") + 1):
+    if not increment(Session, session_id, "version"):
         raise SessionGoneError(session_id)
 
 
@@ -75,6 +75,6 @@ def expire_idle(limit: int = 500) -> list[UUID]:
 def erase(session_id: UUID) -> None:
     """Deletes the session with all that was derived from it."""
     with transaction.atomic():
-        Session.objects.filter(pk=session_id).update(version=F("version") + 1)
+        increment(Session, session_id, "version")
         Session.objects.filter(pk=session_id).delete()
         transaction.on_commit(lambda: history.evict(session_id))

@@ -8,17 +8,20 @@ from contextmode.core.facts import Origin
 from contextmode.core.folding import Summariser, clip, is_due, plan_fold
 from contextmode.core.modes import Profile
 from contextmode.models import Session, Summary
+from contextmode.services.chain import latest_summary
 from contextmode.services.configuration import current_configuration
 from contextmode.services.folds import fold_of
+from contextmode.services.history import messages_between
 from contextmode.services.sessions import SessionGoneError, writing
 
 
 def summary_due(session: Session, profile: Profile) -> bool:
     if not is_due(session.turns, profile):
         return False
-    latest = session.summaries.last()
-    answered = session.messages.filter(seq=session.answered_seq).values_list("turn", flat=True)
-    return is_due((answered.first() or 0) - (latest.through_turn if latest else 0), profile)
+    latest = latest_summary(session.pk)
+    folded = latest.through_turn if latest else 0
+    answered = messages_between(session.pk, session.answered_seq - 1, session.answered_seq)
+    return any(is_due(message.turn - folded, profile) for message in answered)
 
 
 def summarise(
@@ -30,9 +33,9 @@ def summarise(
         raise SessionGoneError(session_id)
     profile = profile or current_configuration().profile(session.profile_id)
     removals = session.observations.filter(removal=True, origin=Origin.EDIT)
-    previous, removed = session.summaries.last(), removals.count()
+    previous, removed = latest_summary(session_id), removals.count()
     from_seq = previous.through_seq + 1 if previous else 1
-    unsummarised = [message.to_core() for message in session.messages.filter(seq__gte=from_seq)]
+    unsummarised = messages_between(session_id, from_seq - 1, session.last_seq)
     messages = plan_fold(unsummarised, session.answered_seq, profile)
     if not messages:
         return None
@@ -46,7 +49,7 @@ def summarise(
 
     with writing(session_id) as session:
         # Another summary was first, or this one may hold a fact that was removed meanwhile.
-        if session.summaries.last() != previous or removals.count() != removed:
+        if latest_summary(session_id) != previous or removals.count() != removed:
             return None
         return session.summaries.create(
             from_seq=from_seq,

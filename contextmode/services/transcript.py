@@ -11,8 +11,14 @@ from contextmode.core.language import detect_language
 from contextmode.core.messages import Source
 from contextmode.core.tokens import MESSAGE_OVERHEAD, estimate_tokens
 from contextmode.models import Conflict, Hunch, Message, Observation, Session
+from contextmode.models.statements import update
 from contextmode.services.facts import observations_in
 from contextmode.services.reading import Reader
+
+_ADVANCED = (
+    *("last_seq", "turns", "tokens", "asked_seq", "answered_seq"),
+    *("language", "last_message_at", "expired_at"),
+)
 
 
 @dataclass(frozen=True)
@@ -38,12 +44,7 @@ def append(
     `extract_missed`. A host passes a `reader` to keep its preparation out of the transaction.
     """
     messages = Message.objects.bulk_create([_next_message(session, entry) for entry in entries])
-    session.save(
-        update_fields=[
-            "last_seq", "turns", "asked_seq", "answered_seq", "language", "last_message_at",
-            "expired_at", "tokens",
-        ]
-    )  # fmt: skip
+    update(session, *_ADVANCED)
     if any(entry.source == Source.CUSTOMER for entry in entries):
         _read(session, messages, reader or Reader.as_configured(), hunches=hunches)
     return messages

@@ -1,6 +1,7 @@
 """Confirms what the customer has just said, and reads back what they said before."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from chatbot.assistant.built_in.phrases import say
 from chatbot.assistant.defaults import IMAGE_SLOT
@@ -98,7 +99,7 @@ def _quoted(prompt: Prompt, naming: tuple[str, ...] = ()) -> list[str]:
     """The customer's own words that best fit the question, of those in the prompt."""
     outdated = {old.seq for fact in prompt.facts for old in fact.superseded if not old.carried}
     turns = [turn for turn in into_turns(prompt.earlier) if not _asks_again(turn[0].text)]
-    for turn in recall(prompt.question, [message for turn in turns for message in turn], limit=6):
+    for turn in recall(prompt.question, [*chain.from_iterable(turns)], limit=6):
         for message in turn:
             own = message.source == Source.CUSTOMER and message.seq not in outdated
             if own and (

@@ -1,32 +1,37 @@
 """Reads what search found from the database, which alone knows prices, stock and visibility."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from chatbot.knowledge.listings import Listing, VariantListing
 from chatbot.knowledge.models import Offer, Product, Variant
-
-_PRODUCTS = "SELECT * FROM knowledge_product WHERE visible AND id IN ({})"
-_VARIANTS = "SELECT * FROM knowledge_variant WHERE product_id IN ({}) ORDER BY id"
+from contextmode.models.statements import columns, compiled, instance
 
 
 def listings(ids: Sequence[int], language: str) -> list[Listing]:
     """Those of the products that are visible, in the order given."""
-    if not ids:
-        return []
-    # Plain SQL, because this runs on every turn and the ORM takes three times as long to build it.
-    within = ", ".join(["%s"] * len(ids))
-    products = {each.pk: each for each in Product.objects.raw(_PRODUCTS.format(within), ids)}
-    variants = defaultdict(list)
-    for variant in Variant.objects.raw(_VARIANTS.format(within), ids):
-        variants[variant.product_id].append(variant)
-    now, found = timezone.now(), filter(products.__contains__, dict.fromkeys(ids))
-    return [_listing(products[id_], variants[id_], language, now) for id_ in found]
+    now = timezone.now()
+    return [
+        _listing(
+            instance(Product, row), [instance(Variant, v) for v in _variants(pk)], language, now
+        )
+        for pk in dict.fromkeys(ids)
+        for row in _product(pk)
+    ]
+
+
+@compiled
+def _product(pk: int) -> QuerySet:
+    return Product.objects.filter(pk=pk, visible=True).order_by().values_list(*columns(Product))
+
+
+@compiled
+def _variants(product: int) -> QuerySet:
+    return Variant.objects.filter(product=product).order_by("id").values_list(*columns(Variant))
 
 
 def reduced(limit: int) -> list[int]:
@@ -42,7 +47,8 @@ def reduced(limit: int) -> list[int]:
     return list(products.values_list("id", flat=True)[:limit])
 
 
-def _listing(product: Product, rows: Sequence[Variant], language: str, now: datetime) -> Listing:
+def _listing(product: Product, language: str, now: datetime) -> Listing:
+    rows = [instance(Variant, row) for row in _variants(product.pk)]
     translated = product.translations.get(language, {})
     variants = tuple(
         _variant(variant, product, translated.get("options", {}), now) for variant in rows

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from django.db.models import QuerySet
+
 from chatbot.knowledge.listings import Policy
 from chatbot.knowledge.models import FaqEntry
 from chatbot.knowledge.search import indexes, meaning
 from contextmode.core.language import Language, detect_language
+from contextmode.models.statements import columns, compiled, instance
 
 # Scores run from about 0 to 1. From this one on, the best entry is the answer.
 CONFIDENT = 0.35
@@ -32,7 +35,7 @@ def rank(question: str, language: Language, at_least: float = 0) -> list[Scored]
     scores = blend(dict(indexes.faq.get().rank(question)), meaning.entries_like(question))
     ids = [entry_id for entry_id, score in scores.items() if score >= at_least]
     found = []
-    for entry in FaqEntry.objects.filter(visible=True, pk__in=ids) if ids else ():
+    for entry in (instance(FaqEntry, row) for pk in sorted(ids) for row in _entry(pk)):
         foreign = detect_language(entry.answer, language) != language
         policy = Policy(entry.pk, str(entry), entry.answer, confident=False)
         found.append(Scored(policy, scores[entry.pk], foreign))
@@ -40,6 +43,11 @@ def rank(question: str, language: Language, at_least: float = 0) -> list[Scored]
     if found and found[0].score >= CONFIDENT:
         found[0] = replace(found[0], policy=replace(found[0].policy, confident=True))
     return found
+
+
+@compiled
+def _entry(pk: int) -> QuerySet:
+    return FaqEntry.objects.filter(pk=pk, visible=True).order_by().values_list(*columns(FaqEntry))
 
 
 def blend(by_words: dict[int, float], by_meaning: dict[int, float]) -> dict[int, float]:

@@ -1,0 +1,94 @@
+"""Statements that run on every turn, compiled once.
+
+The ORM takes about ten times as long to build a small query as the database takes to answer it,
+and a turn has some forty. Anything that runs less often uses the ORM as usual.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from inspect import signature
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, Field, Model, QuerySet, UUIDField
+
+M = TypeVar("M", bound=Model)
+
+
+class _Argument(Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class compiled:  # noqa: N801
+    """Decorates a function that makes a `values_list` of its arguments: ids, numbers or text."""
+
+    def __init__(self, build: Callable[..., QuerySet]) -> None:
+        self._build = build
+
+    def __call__(self, *arguments: object) -> list[Any]:
+        sql, parameters, convert = self._statement
+        given = [_adapted(argument) for argument in arguments]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                sql, [given[p.position] if type(p) is _Argument else p for p in parameters]
+            )
+            return list(convert(cursor.fetchall()))
+
+    @cached_property
+    def _statement(self) -> tuple[str, Iterable[Any], Callable[[list[Any]], Iterable[Any]]]:
+        arguments = map(_Argument, range(len(signature(self._build).parameters)))
+        # Given the proxy, the compiler follows each thread to its own connection.
+        compiler = self._build(*arguments).query.get_compiler(connection=connection)
+        sql, parameters = compiler.as_sql()
+        converters = compiler.get_converters([column[0] for column in compiler.select])
+        return sql, parameters, lambda rows: compiler.apply_converters(rows, converters)
+
+
+@cache
+def columns(model: type[Model], through: str = "") -> list[str]:
+    """What to select for `instance`."""
+    return [f"{through}{field.attname}" for field in model._meta.concrete_fields]
+
+
+def instance(model: type[M], row: list[Any]) -> M:
+    return model.from_db(DEFAULT_DB_ALIAS, columns(model), row)
+
+
+def update(row: Model, *names: str) -> None:
+    """As `save(update_fields=names)`, without its signals."""
+    sql, fields = _update(type(row), names)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            sql, [f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields]
+        )
+
+
+def increment(model: type[Model], pk: object, name: str) -> bool:
+    """Adds one to a column, and tells whether the row was there."""
+    quote, options = connection.ops.quote_name, model._meta
+    column, key = quote(name), quote(str(options.pk.column))
+    sql = f"UPDATE {quote(options.db_table)} SET {column} = {column} + 1 WHERE {key} = %s"
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [_adapted(pk)])
+        return bool(cursor.rowcount)
+
+
+@cache
+def _update(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    quote, options = connection.ops.quote_name, model._meta
+    fields: list[Any] = [*map(options.get_field, names), options.pk]
+    *changes, key = (f"{quote(field.column)} = %s" for field in fields)
+    return f"UPDATE {quote(options.db_table)} SET {', '.join(changes)} WHERE {key}", fields
+
+
+def _adapted(argument: object) -> object:
+    return _UUID.get_db_prep_value(argument, connection) if type(argument) is UUID else argument
+
+
+_UUID: Field = UUIDField()
