@@ -1,8 +1,10 @@
+import os
+
 import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.model_server"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.model_server"]
 
 settings.register_profile(
     "quick",
@@ -27,3 +29,10 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_ignore_collect(collection_path):
+    """The fault tests are for `make test-production`."""
+    if collection_path.name == "production" and "TEST_DATABASE_URL" not in os.environ:
+        return True
+    return None

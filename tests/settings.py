@@ -10,10 +10,13 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["CHATBOT_DATA_DIR"] = tempfile.mkdtemp(prefix="contextmode-tests-")
 atexit.register(shutil.rmtree, os.environ["CHATBOT_DATA_DIR"])
+# `make test-production` gives the suite a PostgreSQL server.
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from chatbot.config.settings import *  # noqa: E402, F403
 from chatbot.config.settings import DATA_DIR, DATABASES  # noqa: E402
 
-# A file, because threads cannot share an in-memory database the way that they share a real one.
-DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+if not os.environ["DATABASE_URL"]:
+    # A file, because threads cannot share an in-memory database as they share a real one.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

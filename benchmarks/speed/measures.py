@@ -86,10 +86,13 @@ async def first_word(environment: Environment) -> Rows:
 async def long_chat(environment: Environment) -> Rows:
     with servers.ours(environment) as server:
         groups = {}
-        for messages in (40, 2000):
-            tokens = [secrets.token_urlsafe() for _ in range(3)]
+        visitors = {
+            messages: [secrets.token_urlsafe() for _ in range(3)] for messages in (40, 2000)
+        }
+        for messages, tokens in visitors.items():
             for token in tokens:
                 servers.stock(server.shop, f"talk({token!r}, {messages})")
+        for messages, tokens in visitors.items():
             customers = [await Customer.arrive(server.port, token) for token in tokens]
             await asyncio.gather(*(customer.catch_up() for customer in customers))
             groups[f"after {messages:,} messages"] = server, customers

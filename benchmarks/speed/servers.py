@@ -64,7 +64,7 @@ def ours(environment: dict[str, str], conversations: int = 100) -> Iterator[Runn
 
 def stock(server: Server, call: str) -> str:
     """Calls a function of `benchmarks.speed.stock` on the server's database."""
-    return server.run("shell", "-v0", "-c", f"from benchmarks.speed import stock; stock.{call}")
+    return server.shell(f"from benchmarks.speed import stock; stock.{call}")
 
 
 @contextmanager

@@ -4,12 +4,9 @@ import os
 import sys
 
 import django
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command, execute_from_command_line
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 # These need no tables, or are how one looks at and changes the schema.
 LEAVE_THE_DATABASE_ALONE = {
@@ -32,7 +29,9 @@ def main() -> None:
     try:
         django.setup()
         if needs_database(sys.argv[1:]):
-            bring_database_up_to_date()
+            from chatbot.config.migrating import migrate_if_behind
+
+            migrate_if_behind()
     except ImproperlyConfigured as error:
         sys.exit(f"contextmode: {error}")
     except OperationalError as error:
@@ -44,11 +43,3 @@ def needs_database(arguments: list[str]) -> bool:
     if not arguments or {"-h", "--help", "--version"} & set(arguments):
         return False
     return arguments[0] not in LEAVE_THE_DATABASE_ALONE
-
-
-def bring_database_up_to_date() -> None:
-    # Processes that start together take turns, so that only the first migrates.
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)

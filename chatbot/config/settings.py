@@ -4,15 +4,15 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext_lazy as _
 from platformdirs import user_data_path
 
+from chatbot.config.environment import Environment
 from chatbot.config.secret import kept_secret_key
 
-env = environ.Env()
+env = Environment()
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 # The wheel carries `templates` and `static` inside the package; a checkout has them beside it.

@@ -7,8 +7,6 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.support.chat_page import ChatPage, ScriptedSocket
-from tests.support.model_server import ModelServer
-from tests.support.server import Server
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 
@@ -67,27 +65,6 @@ def open_chat(new_context):
         return ChatPage(page)
 
     return open_
-
-
-@pytest.fixture(scope="session")
-def running_model():
-    with ModelServer() as model:
-        yield model
-
-
-@pytest.fixture
-def model(running_model):
-    """The model behind `server`. Script its replies with `model.reply(…)`."""
-    running_model.reset()
-    return running_model
-
-
-@pytest.fixture(scope="session")
-def server(browser, running_model, tmp_path_factory):
-    """The demo shop, shared between tests. It needs `browser` so as not to start without one."""
-    folder = tmp_path_factory.mktemp("shop")
-    with Server(folder, "--demo", environment=running_model.environment) as server:
-        yield server
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ import time
 from http.client import HTTPConnection
 from pathlib import Path
 
+from tests.support.databases import new_database
+
 MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 STARTUP_SECONDS = 90
 
@@ -38,6 +40,8 @@ class Server:
             "PYTHONUTF8": "1",
             **(environment or {}),
         }
+        if "DATABASE_URL" not in (environment or {}):
+            self.environment["DATABASE_URL"] = new_database()
         self.process = None
         self._arguments = arguments
         self._log = Path(folder) / f"server-{self.port}.log"
@@ -56,11 +60,17 @@ class Server:
 
     def run(self, *arguments):
         """Run a command on this server's data, whether it is up or not, and give its output."""
-        done = subprocess.run(
-            _command(*arguments), env=self.environment, capture_output=True, encoding="utf-8"
-        )
+        done = self.attempt(*arguments)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def attempt(self, *arguments):
+        return subprocess.run(
+            _command(*arguments), env=self.environment, capture_output=True, encoding="utf-8"
+        )
+
+    def shell(self, code):
+        return self.run("shell", "-v0", "-c", code)
 
     def start(self):
         with self._log.open("ab") as log:

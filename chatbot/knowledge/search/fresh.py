@@ -16,9 +16,7 @@ def listings(ids: Sequence[int], language: str) -> list[Listing]:
     """Those of the products that are visible, in the order given."""
     now = timezone.now()
     return [
-        _listing(
-            instance(Product, row), [instance(Variant, v) for v in _variants(pk)], language, now
-        )
+        _listing(instance(Product, row), language, now)
         for pk in dict.fromkeys(ids)
         for row in _product(pk)
     ]

@@ -5,9 +5,8 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connections
 from django.utils.translation import gettext as _
-from filelock import FileLock
 
-from chatbot.config import server
+from chatbot.config import migrating, server
 from chatbot.config.first_login import USERNAME, create_first_login
 from chatbot.demo.shop import LOADED, load_demo
 from chatbot.knowledge.retrieval import warm_up
@@ -30,7 +29,7 @@ class Command(BaseCommand):
         except (OSError, OverflowError) as error:
             problem = _("Cannot listen on %(host)s:%(port)s: %(error)s")
             raise CommandError(problem % {"host": host, "port": port, "error": error}) from error
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
+        with migrating.alone():
             # Even with no new migration, a new version may bring new default rules.
             call_command("migrate", verbosity=0, interactive=False)
             if demo:

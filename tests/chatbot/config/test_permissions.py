@@ -1,0 +1,102 @@
+"""Walks every route as each kind of person. A route that is not named here fails."""
+
+import re
+import secrets
+from io import BytesIO
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+from PIL import Image
+
+from chatbot.conversations import images
+from chatbot.conversations.identity import Visitor
+from contextmode.models import Observation
+from tests.support.talk import Talk
+
+EVERYONE = {"stranger", "visitor", "Staff", "Operator"}
+STAFF, OPERATOR, NOBODY = {"Staff", "Operator"}, {"Operator"}, set()
+SECRET = "ann@example.com"
+
+# Who gets in, by a pattern for the route's name. The first that fits counts.
+ALLOWED = {
+    r"web:(chat|embed|widget|theme|healthz)|demo:\w+|set_language": EVERYONE,
+    r"api-1:(openapi-json|api-root)|api:unknown|admin:(login|logout)": EVERYONE,
+    # These show a visitor what is their own.
+    r"web:(upload|memory|fact|data|image)": {"visitor"},
+    r"api-1:\w+|metrics": NOBODY,
+    r"console:(export|erase|leads|resolve)": OPERATOR,
+    r"console:(conversations?|pulse|news|claim|say|hand_back|dismiss|fact|profile|image)": STAFF,
+    r"console:(replay|unanswered|dashboard|figures|products)": STAFF,
+    r"admin:(index|app_list|jsi18n|password_change(_done)?|view_on_site|unknown)": STAFF,
+    r"admin:(auth|api)_\w+|admin:autocomplete|admin:contextmode_(session|hunch)_(add|delete)": NOBODY,
+    r"admin:shop_shop_(add|delete)": NOBODY,
+    r"admin:\w+_(add|delete|import|revert)|admin:knowledge_import_\w+": OPERATOR,
+    r"admin:(contextmode|knowledge|assistant|shop)_\w+": STAFF,
+}
+
+
+def routes(patterns, prefix="", namespace=""):
+    for each in patterns:
+        path = prefix + str(each.pattern).strip("^$")
+        if isinstance(each, URLResolver):
+            inner = f"{each.namespace}:" if each.namespace else namespace
+            yield from routes(each.url_patterns, path, inner)
+        else:
+            yield (
+                f"{namespace or ('' if each.name else 'api:')}{each.name or 'unknown'}",
+                f"/{path}",
+            )
+
+
+@pytest.fixture
+def filled(demo):
+    """Puts the ids of somebody's chat, fact and image into a route's path."""
+    owner, png = Visitor.holding(secrets.token_urlsafe()), BytesIO()
+    Image.new("RGB", (8, 8)).save(png, "PNG")
+    talk, image = Talk(customer=owner.customer, visitor=owner.key), images.store(png, owner)
+    talk.say(f"Mail me at {SECRET}", image=image)
+    values = {
+        **{"pk": talk.id, "id": talk.id, "image_id": image, "seq": 2, "app_label": "contextmode"},
+        **{"fact_id": Observation.objects.get().pk, "customer": "ann"},
+    }
+
+    def fill(path):
+        path = re.sub(r"\(\?P<(\w+)>[^)]*\)", r"<\1>", path)
+        path = path.replace("session/<path:object_id>", "session/<pk>").replace("<int:pk>", "1")
+        return re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], 1)), path)
+
+    return fill
+
+
+def is_turned_away(response):
+    to_login = response.get("Location", "").startswith(reverse("admin:login"))
+    return response.status_code in (401, 403) or to_login
+
+
+@pytest.mark.parametrize("who", sorted(EVERYONE))
+def test_each_route_lets_in_only_those_whom_it_is_for(filled, member_of, who):
+    token = {"Authorization": f"Visitor {secrets.token_urlsafe()}"} if who == "visitor" else {}
+    client = member_of(who) if who in STAFF else Client(headers=token)
+    wrong = []
+    for name, path in sorted(
+        routes(get_resolver().url_patterns), key=lambda r: r[0] == "admin:logout"
+    ):
+        allowed = next((them for names, them in ALLOWED.items() if re.fullmatch(names, name)), None)
+        assert allowed is not None, f"Say who may use {name}."
+        methods = ("get",) if who in allowed else ("get", "post", "delete")
+        for response in (getattr(client, method)(filled(path)) for method in methods):
+            missing = response.status_code in (404, 405)
+            turned_away = is_turned_away(response)
+            if (turned_away if who in allowed else not (turned_away or missing)) or (
+                who not in STAFF and SECRET in response.text
+            ):
+                wrong.append((name, response.request["REQUEST_METHOD"], response.status_code))
+    assert wrong == []
+
+
+def test_the_chat_is_the_only_socket():
+    from chatbot.config.asgi import sockets
+
+    # tests/chatbot/web/test_socket.py tries it as a stranger and as another visitor.
+    assert [str(route.pattern) for route in sockets] == ["ws/chat", ""]

@@ -1,0 +1,60 @@
+import re
+import threading
+
+import pytest
+
+from tests.support.clients import Api, Socket, eventually
+from tests.support.model_server import ModelServer
+from tests.support.server import Server
+
+
+def test_a_new_installation_prints_a_login_and_keeps_its_key(tmp_path):
+    with Server(tmp_path) as server:
+        key = (server.data_dir / "secret_key").read_text()
+        server.kill()
+        server.start()
+        eventually(lambda: server.output.count("Chat:") == 2)
+    assert len(re.findall(r"Staff login: admin  password: \S{16}", server.output)) == 1
+    assert (server.data_dir / "secret_key").read_text() == key
+
+
+async def test_a_reply_that_a_crash_cut_short_is_written_after_the_restart(tmp_path):
+    with ModelServer() as model, Server(tmp_path, environment=model.environment) as server:
+        model.reply(["Half ", threading.Event()], "A whole reply.")
+        tab = await Socket().open(server)
+        await tab.send(type="send", key="a", text="Hi")
+        await tab.next("delta")
+        server.kill()
+        server.start()
+        with Api(server) as api:
+            messages = api.settled(tab.conversation)["messages"]
+    assert [message["text"] for message in messages] == ["Hi", "A whole reply."]
+
+
+def test_production_settings_pass_the_deployment_checks(tmp_path):
+    production = {"CHATBOT_URL": "https://chat.example.com", "CHATBOT_PROXIES": "1"}
+    output = Server(tmp_path, environment=production).run("check", "--deploy")
+    assert "no issues (0 silenced)" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("CHATBOT_URL", "chat.example.com"),
+        ("CHATBOT_IDENTITY_SECRET", "short"),
+        ("CHATBOT_MODEL_TIMEOUT", "soon"),
+        ("CHATBOT_MODEL_EXTRA_BODY", "{"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, name, value):
+    done = Server(tmp_path, environment={name: value}).attempt("check")
+    assert name in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("path", ["/", "/admin/login/", "/demo/"])
+def test_pages_allow_no_inline_script_and_no_framing(client, demo, path):
+    policy = client.get(path)["Content-Security-Policy"]
+    assert "default-src 'self'" in policy
+    assert "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy

@@ -1,0 +1,120 @@
+import hashlib
+import hmac
+import json
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from chatbot.conversations import alerts, handoff
+from chatbot.conversations.models import Alert, Presence
+from chatbot.conversations.refusals import RefusedError
+from tests.support.talk import Talk
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def ann():
+    return User.objects.create_user("ann")
+
+
+@pytest.mark.parametrize("text", ["转人工", "Can I talk to a real person?", "我要找人工客服"])
+def test_asking_for_a_person_calls_one_and_the_bot_keeps_helping(ann, text):
+    handoff.note_presence(ann)
+    talk = Talk()
+    talk.say(text)
+    assert talk.row.handoff == "waiting"
+    assert "48210937" in talk.say("My order number is 48210937")
+
+
+@pytest.mark.parametrize("text", ["不用转人工", "Is this human hair?", "人工智能真厉害", "yes"])
+def test_other_words_call_nobody(text):
+    talk = Talk()
+    talk.say(text)
+    assert not talk.row.handoff
+
+
+def test_a_yes_accepts_the_bots_offer_and_with_nobody_there_a_contact_is_asked_for():
+    talk = Talk()
+    assert talk.say("Who won the match?").endswith("member of staff?")
+    assert "Leave your phone number or email" in talk.say("Yes please")
+    assert talk.row.handoff == "away"
+
+
+def test_a_claim_silences_the_bot_in_mid_reply_and_shuts_out_a_colleague(ann):
+    talk = Talk()
+    talk.send("Hi")
+    store = talk.begin()
+    handoff.claim(talk.id, ann)
+    store()
+
+    assert not talk.send("Anyone?").starts_reply
+    assert not talk.row.replies.exists()
+    bob = User.objects.create_user("bob")
+    for act in (handoff.claim, handoff.hand_back, lambda *who: handoff.reply(*who, "Hello")):
+        with pytest.raises(RefusedError, match="held"):
+            act(talk.id, bob)
+
+
+def test_after_the_hand_back_the_bot_knows_what_was_said_but_not_the_notices(ann):
+    talk = Talk()
+    talk.say("Hi")
+    handoff.claim(talk.id, ann)
+    handoff.reply(talk.id, ann, "We can engrave it.")
+    handoff.hand_back(talk.id, ann)
+    talk.say("Thanks")
+    assert "(Staff) We can engrave it." in talk.prompt
+    assert "joined" not in talk.prompt
+
+
+def test_a_chat_goes_back_to_the_bot_when_its_holder_has_gone_home(ann):
+    talk = Talk()
+    handoff.claim(talk.id, ann)
+    talk.send("Anyone?")
+    Presence.objects.update(seen_at=timezone.now() - timedelta(minutes=6))
+    handoff.release_abandoned()
+    assert (talk.row.holder, talk.row.answering) == (None, True)
+
+
+def test_an_alert_is_emailed_once_without_the_customers_words(set_shop, mailoutbox):
+    set_shop(alert_emails="desk@example.com")
+    talk = Talk()
+    talk.say("Secretly, I want to talk to a person")
+    talk.say("转人工")
+    alerts.deliver(Alert.objects.get().pk)
+
+    [mail] = mailoutbox
+    assert mail.to == ["desk@example.com"]
+    assert str(talk.id) in mail.body
+    assert "Secretly" not in mail.body
+
+
+def test_the_webhook_is_signed_and_tried_again(settings):
+    received, statuses = [], [500, 204]
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(statuses.pop(0))
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+        settings.CHATBOT_WEBHOOK_URL = f"http://127.0.0.1:{server.server_port}/"
+        settings.CHATBOT_WEBHOOK_SECRET = "shared"
+        talk = Talk()
+        talk.say("转人工")
+        for _try in range(2):
+            Thread(target=server.handle_request).start()
+            Alert.objects.update(due_at=timezone.now())
+            alerts.deliver(Alert.objects.get().pk)
+
+    headers, body = received[1]
+    signed = f"{headers['Contextmode-Timestamp']}.".encode() + body
+    digest = hmac.new(b"shared", signed, hashlib.sha256).hexdigest()
+    assert headers["Contextmode-Signature"] == f"sha256={digest}"
+    assert json.loads(body)["conversation"] == str(talk.id)
+    assert not Alert.objects.exists()

@@ -1,0 +1,111 @@
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.core import serializers
+from django.core.cache import cache
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot.conversations import afterwards, corrections, erasure, upkeep
+from chatbot.conversations.masking import masked
+from chatbot.conversations.models import Conversation
+from contextmode.models import Observation, Session, Snapshot
+from contextmode.services.sessions import SessionGoneError
+from tests.support.talk import Talk
+
+ADDRESS = "My address is 18 Alder Street, Salem, OR 97301"
+
+
+def everything_stored():
+    return "".join(
+        serializers.serialize("json", model.objects.all()) for model in apps.get_models()
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("4111 1111 1111 1111 12/28", "**** **** **** 1111 12/28"),
+        ("卡号6222020200112233445", "卡号***************3445"),
+        ("身份证11010519491231002X", "身份证**************002X"),
+        ("ssn 536-90-4399", "ssn ***-**-4399"),
+        ("order 4111111111111111", "order 4111111111111111"),
+        ("打13800138000，单号202401011234567890", "打13800138000，单号202401011234567890"),
+    ],
+)
+def test_cards_and_ids_are_masked_and_other_numbers_are_not(typed, kept):
+    assert masked(typed) == kept
+
+
+@given(
+    st.lists(st.sampled_from(["4111", "１１", "x", " ", "-", "card ", "²"]) | st.text()).map(
+        "".join
+    )
+)
+def test_masking_only_ever_puts_stars_for_digits(text):
+    assert all(
+        a == b or (a.isdigit() and b == "*") for a, b in zip(text, masked(text), strict=True)
+    )
+
+
+def test_a_card_number_reaches_neither_the_database_nor_the_model(db, model_server):
+    Talk().say("Charge 4111 1111 1111 1111 please")
+    assert "4111" not in str(model_server.requests)
+    assert "4111 1" not in everything_stored()
+
+
+def test_a_removed_fact_returns_through_no_summary_recalled_message_or_later_chat(db, model_server):
+    model_server.reply("The customer lives in Alder Street.", "They chatted.", model="helper")
+    model_server.reply("I'll send it to 18 Alder Street.", "Fine.", model="chat")
+    talk = Talk(customer="ann")
+    talk.say(ADDRESS)
+    talk.chatter(13)
+    assert "Alder" in talk.prompt
+
+    corrections.remove(talk.id, Observation.objects.get().pk, author="customer")
+    model_server.requests.clear()
+    afterwards.work(talk.id)
+    talk.say("What address did I give you?")
+    Talk(customer="ann").say("What address did I give you?")
+    assert len(model_server.requests) == 3
+    assert "Alder" not in str(model_server.requests)
+
+
+def test_a_corrected_fact_is_what_the_bot_goes_by(db):
+    talk = Talk()
+    talk.say(ADDRESS)
+    corrections.correct(talk.id, Observation.objects.get().pk, "7 Fir Road", author="ann")
+    assert talk.say("What is my address?") == "Your delivery address: 7 Fir Road."
+
+
+def test_erasure_leaves_nothing_even_of_a_reply_in_hand(db, django_capture_on_commit_callbacks):
+    other, talk = Talk(customer="bob"), Talk(customer="ann")
+    talk.say(ADDRESS)
+    talk.chatter(13).send("What is my address?")
+    store = talk.begin()
+    with django_capture_on_commit_callbacks() as after_commit:
+        erasure.erase(erasure.conversations_of("ann"))
+    after_commit[0]()
+
+    with pytest.raises(SessionGoneError):
+        store()
+    afterwards.work(talk.id)
+    assert "Alder" not in everything_stored()
+    assert cache.get(f"contextmode:history:{talk.id}") is None
+    assert Conversation.objects.get().pk == other.id
+
+
+def test_upkeep_deletes_what_has_outlived_its_period(set_shop):
+    set_shop(conversation_days=90, snapshot_days=7)
+    talks = {days: Talk().chatter(1) for days in (1, 8, 91)}
+    for days, talk in talks.items():
+        then = timezone.now() - timedelta(days)
+        Session.objects.filter(pk=talk.id).update(last_message_at=then)
+        Snapshot.objects.filter(session=talk.id).update(created_at=then)
+
+    upkeep.keep_up()
+
+    assert set(Session.objects.values_list("pk", flat=True)) == {talks[1].id, talks[8].id}
+    assert Snapshot.objects.get().session_id == talks[1].id

@@ -1,0 +1,51 @@
+"""A production set-up: two web processes, a worker, PostgreSQL and Redis, with a mock model."""
+
+import re
+
+import psycopg
+
+from tests.production.services import Postgres, Redis, Worker
+from tests.support.clients import Api
+from tests.support.databases import new_database
+from tests.support.model_server import ModelServer, Reply
+from tests.support.server import Server
+
+ORDER = re.compile(r"\b77\d{6}\b")
+SUMMARY = "The customer asked about an order."
+
+
+def echo(request):
+    """Gives away every order number that its prompt holds."""
+    numbers = set(ORDER.findall(str(request["messages"])))
+    return Reply(["I ", "can ", "see ", *(f"{n} " for n in numbers), "here."], pause=0.03)
+
+
+class Site:
+    def __init__(self, stack, folder):
+        self.postgres, self.redis, self.model = (
+            stack.enter_context(service) for service in (Postgres(), Redis(), ModelServer())
+        )
+        self.database_url = new_database(self.postgres.url)
+        environment = self.model.environment | {
+            "DATABASE_URL": self.database_url,
+            "REDIS_URL": self.redis.url,
+            "CHATBOT_MODEL_TIMEOUT": "5",
+        }
+        self.webs = [
+            stack.enter_context(Server(folder, "--demo", environment=environment)) for _ in range(2)
+        ]
+        self.worker = stack.enter_context(Worker(self.webs[0].environment))
+        self.api = stack.enter_context(Api(self.webs[0]))
+        # So that every chat under load is summarised again and again.
+        self.webs[0].shell(
+            "Profile.objects.update(window_turns=1, fold_after_turns=2); Profile.objects.first().save()"
+        )
+
+    def script_the_model(self):
+        self.model.reset()
+        self.model.reply(echo, model="chat")
+        self.model.reply(SUMMARY, model="helper")
+
+    def query(self, sql, *parameters):
+        with psycopg.connect(self.database_url) as connection:
+            return connection.execute(sql, parameters).fetchall()

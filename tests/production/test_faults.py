@@ -1,0 +1,110 @@
+"""`talking` checks that nothing is lost or doubled, and that every chain of summaries is whole."""
+
+import asyncio
+import threading
+from asyncio import to_thread
+
+import pytest
+import redis
+
+from tests.production.crowd import talking
+from tests.production.site import SUMMARY
+from tests.support.clients import Socket, eventually
+from tests.support.model_server import CUT, HANG, Status
+
+
+async def hold(site, model, requests):
+    """Makes the model stop halfway, and returns once that many requests are caught there."""
+    go_on, caught = threading.Event(), []
+    site.model.reply(lambda request: caught.append(request) or ["Half ", go_on, CUT], model=model)
+    await to_thread(eventually, lambda: len(caught) >= requests)
+    return go_on
+
+
+async def turns_pass(crowd, turns):
+    wanted = [len(customer.sent) + turns for customer in crowd]
+    await to_thread(
+        eventually, lambda: all(len(c.sent) >= n for c, n in zip(crowd, wanted, strict=True))
+    )
+
+
+async def test_a_web_process_is_killed_in_mid_reply(site):
+    async with talking(site) as crowd:
+        go_on = await hold(site, "chat", len(crowd))
+        site.webs[1].kill()
+        site.script_the_model()
+        go_on.set()
+        await turns_pass(crowd, 1)
+        await to_thread(site.webs[1].start)
+
+
+async def test_a_web_process_that_is_told_to_stop_finishes_its_replies(site):
+    go_on = threading.Event()
+    site.model.reply(["Half ", go_on, "and the rest."], model="chat")
+    customer = await Socket().open(site.webs[1])
+    asking = asyncio.create_task(customer.ask("Hello"))
+    await to_thread(eventually, lambda: site.model.requests)
+
+    site.webs[1].process.terminate()
+    await asyncio.sleep(1)
+    go_on.set()
+
+    assert await asking == "Half and the rest."
+    assert await to_thread(site.webs[1].process.wait, 30) == 0
+    await to_thread(site.webs[1].start)
+
+
+async def test_the_worker_is_killed_in_mid_summary(site):
+    async with talking(site) as crowd:
+        go_on = await hold(site, "helper", 2)
+        site.worker.stop()
+        site.model.reply(SUMMARY, model="helper")
+        go_on.set()
+        await turns_pass(crowd, 2)
+        await to_thread(site.worker.start)
+
+
+async def test_redis_is_flushed_and_then_stopped(site):
+    async with talking(site) as crowd:
+        await turns_pass(crowd, 11)
+        with redis.Redis.from_url(site.redis.url) as client:
+            assert client.keys("*contextmode:history*")
+            client.flushall()
+        await turns_pass(crowd, 2)
+        await to_thread(site.redis.stop)
+        await turns_pass(crowd, 4)
+        await to_thread(site.redis.start)
+    done_before = site.worker.output.count("succeeded")
+    async with talking(site):
+        await to_thread(eventually, lambda: site.worker.output.count("succeeded") > done_before + 1)
+
+
+async def test_postgresql_restarts(site):
+    async with talking(site) as crowd:
+        await turns_pass(crowd, 1)
+        await to_thread(site.postgres.stop)
+        await asyncio.sleep(3)
+        await to_thread(site.postgres.start)
+
+
+@pytest.mark.parametrize(
+    "fault", [[HANG], ["Half ", CUT], Status(429), Status(500)], ids=["hang", "cut", "429", "500"]
+)
+async def test_the_model_fails(site, fault):
+    async with talking(site) as crowd:
+        site.model.reply(fault, model="chat")
+        site.model.reply([CUT] if fault == [HANG] else fault, model="helper")
+        await turns_pass(crowd, 2)
+        site.script_the_model()
+    for customer in crowd:
+        assert any(text.startswith("Your order number") for text in customer.texts)
+        assert customer.texts[-1].startswith("I can see")
+
+
+async def test_a_socket_left_idle_for_a_minute_still_hears_the_other_process(site):
+    idle = await Socket().open(site.webs[0], ping_interval=None)
+    await asyncio.sleep(61)
+    await (await Socket(idle.token).open(site.webs[1])).ask("Hello")
+    while len(idle.messages) < 2:
+        await idle.next("sync")
+    assert idle.texts == ["Hello", "I can see here."]
