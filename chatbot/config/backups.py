@@ -53,9 +53,7 @@ def back_up(path: Path) -> None:
 def restore(path: Path, *, replace: bool) -> None:
     """Takes a backup, or the SQLite database of any release so far, in one transaction."""
     if not replace and any(model.objects.exists() for model in (Session, Product, FaqEntry, User)):
-        raise BackupError(
-            _("This database is in use. To replace all that it holds, add --replace.")
-        )
+        raise BackupError(_("This database is in use. To replace what it holds, add --replace."))
     with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
         copy = Path(folder) / "backup.sqlite3"
         try:

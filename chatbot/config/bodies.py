@@ -11,6 +11,8 @@ MEGABYTE = 2**20
 LIMITS = {b"/admin/knowledge/": 101, b"/api/": 33, b"/chat/images": 11, b"/admin/": 8, b"": 1}
 # Read and thrown away, so that a sender who is somewhat over gets to hear why.
 DRAINED = 64 * MEGABYTE
+# The request line and the headers: room for a search of 4,000 characters in any script.
+MAX_HEAD = 64 * 2**10
 
 
 class BoundedRequest(WebRequest):
@@ -46,4 +48,8 @@ class BoundedFactory(HTTPFactory):
     def buildProtocol(self, address: Any) -> Any:  # noqa: N802
         protocol = super().buildProtocol(address)
         protocol.requestFactory = BoundedRequest
+        channel = protocol._channel
+        channel.MAX_LENGTH = channel.totalHeadersSize = MAX_HEAD
+        # Twisted would hang up without a word.
+        channel.lineLengthExceeded = lambda line: channel._respondToBadRequestAndDisconnect()
         return protocol

@@ -44,9 +44,9 @@ class Customer(Socket):
         busy = "SELECT 1 FROM conversations_conversation WHERE session_id = %s AND work_due_at > %s"
         eventually(lambda: not site.query(busy, chat, "-infinity"))
         stored = site.query(
-            "SELECT seq, source, key, text FROM contextmode_message WHERE session_id = %s ORDER BY 1",
-            chat,
+            "SELECT seq, source, key, text FROM contextmode_message WHERE session_id = %s", chat
         )
+        stored.sort()
         assert [row[0] for row in stored] == list(range(1, 2 * len(self.sent) + 1))
         assert [row[1] for row in stored] == ["customer", "bot"] * len(self.sent)
         assert [row[2:] for row in stored[::2]] == self.sent
@@ -54,9 +54,9 @@ class Customer(Socket):
         assert all(ORDER.findall(row[3]) == [self.order] for row in stored[1::2])
 
         chain = site.query(
-            "SELECT from_seq, through_seq FROM contextmode_summary WHERE session_id = %s ORDER BY 1",
-            chat,
+            "SELECT from_seq, through_seq FROM contextmode_summary WHERE session_id = %s", chat
         )
+        chain.sort()
         assert all(later[0] == earlier[1] + 1 for earlier, later in pairwise([(0, 0), *chain]))
         assert len(stored) - (chain[-1][1] if chain else 0) <= 4
 

@@ -38,7 +38,7 @@ class Site:
         self.api = stack.enter_context(Api(self.webs[0]))
         # So that every chat under load is summarised again and again.
         self.webs[0].shell(
-            "Profile.objects.update(window_turns=1, fold_after_turns=2); Profile.objects.first().save()"
+            "p = Profile.objects.first(); p.window_turns, p.fold_after_turns = 1, 2; p.save()"
         )
 
     def script_the_model(self):

@@ -16,7 +16,9 @@ from tests.support.model_server import CUT, HANG, Status
 async def hold(site, model, requests):
     """Makes the model stop halfway, and returns once that many requests are caught there."""
     go_on, caught = threading.Event(), []
-    site.model.reply(lambda request: caught.append(request) or ["Half ", go_on, CUT], model=model)
+    site.model.reply(
+        lambda request: caught.append(request) or ["A start ", go_on, CUT], model=model
+    )
     await to_thread(eventually, lambda: len(caught) >= requests)
     return go_on
 
@@ -40,7 +42,7 @@ async def test_a_web_process_is_killed_in_mid_reply(site):
 
 async def test_a_web_process_that_is_told_to_stop_finishes_its_replies(site):
     go_on = threading.Event()
-    site.model.reply(["Half ", go_on, "and the rest."], model="chat")
+    site.model.reply(["A start ", go_on, "and the rest."], model="chat")
     customer = await Socket().open(site.webs[1])
     asking = asyncio.create_task(customer.ask("Hello"))
     await to_thread(eventually, lambda: site.model.requests)
@@ -49,7 +51,7 @@ async def test_a_web_process_that_is_told_to_stop_finishes_its_replies(site):
     await asyncio.sleep(1)
     go_on.set()
 
-    assert await asking == "Half and the rest."
+    assert await asking == "A start and the rest."
     assert await to_thread(site.webs[1].process.wait, 30) == 0
     await to_thread(site.webs[1].start)
 
@@ -88,7 +90,9 @@ async def test_postgresql_restarts(site):
 
 
 @pytest.mark.parametrize(
-    "fault", [[HANG], ["Half ", CUT], Status(429), Status(500)], ids=["hang", "cut", "429", "500"]
+    "fault",
+    [[HANG], ["A start ", CUT], Status(429), Status(500)],
+    ids=["hang", "cut", "429", "500"],
 )
 async def test_the_model_fails(site, fault):
     async with talking(site) as crowd:

@@ -38,11 +38,11 @@ class Api(httpx2.Client):
     def start(self, **body):
         return self.post("/conversations", json=body).raise_for_status().json()["id"]
 
-    def send(self, chat, text, **more):
+    def tell(self, chat, text, **more):
         return self.post(f"/conversations/{chat}/messages", json={"text": text, **more})
 
     def say(self, chat, text, **more):
-        return self.send(chat, text, **more).raise_for_status().json()["reply"]["text"]
+        return self.tell(chat, text, **more).raise_for_status().json()["reply"]["text"]
 
     def read(self, chat):
         return self.get(f"/conversations/{chat}").raise_for_status().json()

@@ -14,7 +14,7 @@ import time
 from http.client import HTTPConnection
 from pathlib import Path
 
-from tests.support.databases import new_database
+from tests.support.databases import copy_migrated, new_database
 
 MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 STARTUP_SECONDS = 90
@@ -42,6 +42,8 @@ class Server:
         }
         if "DATABASE_URL" not in (environment or {}):
             self.environment["DATABASE_URL"] = new_database()
+            if not self.environment["DATABASE_URL"]:
+                copy_migrated(self.data_dir)
         self.process = None
         self._arguments = arguments
         self._log = Path(folder) / f"server-{self.port}.log"

@@ -32,7 +32,7 @@ def test_the_same_key_waits_for_the_same_reply(api, model):
         assert api.read(chat)["pending"]
         go_on.set()
     assert [send.result() for send in sends] == ["Once."] * 4
-    assert api.send(chat, "Other", key="k").status_code == 409
+    assert api.tell(chat, "Other", key="k").status_code == 409
 
 
 def test_an_earlier_transcript_gives_facts_and_a_summary_and_is_not_answered(api, model):
@@ -61,7 +61,7 @@ def test_no_reply_waits_for_a_summary(api, model):
 
 def test_an_outage_still_gives_a_reply(api, model):
     model.reply(Status(503))
-    reply = api.send(api.start(), "How much is the X20?").raise_for_status().json()["reply"]
+    reply = api.tell(api.start(), "How much is the X20?").raise_for_status().json()["reply"]
     assert reply["responder"] == "built_in"
 
 

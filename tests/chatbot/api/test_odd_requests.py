@@ -44,6 +44,11 @@ def test_an_overlarge_request_is_refused(api):
     assert api.post("/conversations", content=b" " * 34 * 2**20).status_code == 413
 
 
+def test_the_longest_search_is_answered_and_a_longer_address_refused(api):
+    assert api.get("/search", params={"q": "😀" * 4000}).status_code == 200
+    assert api.get("/search", params={"q": "a" * 65_400}).status_code == 400
+
+
 def test_schemathesis_finds_no_fault(api, server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance,ignored_auth"
     done = subprocess.run(

@@ -21,16 +21,18 @@ SECRET = "ann@example.com"
 # Who gets in, by a pattern for the route's name. The first that fits counts.
 ALLOWED = {
     r"web:(chat|embed|widget|theme|healthz)|demo:\w+|set_language": EVERYONE,
-    r"api-1:(openapi-json|api-root)|api:unknown|admin:(login|logout)": EVERYONE,
+    r"api-1:(openapi-json|api-root)|unnamed|admin:(login|logout)": EVERYONE,
     # These show a visitor what is their own.
     r"web:(upload|memory|fact|data|image)": {"visitor"},
     r"api-1:\w+|metrics": NOBODY,
     r"console:(export|erase|leads|resolve)": OPERATOR,
     r"console:(conversations?|pulse|news|claim|say|hand_back|dismiss|fact|profile|image)": STAFF,
     r"console:(replay|unanswered|dashboard|figures|products)": STAFF,
-    r"admin:(index|app_list|jsi18n|password_change(_done)?|view_on_site|unknown)": STAFF,
-    r"admin:(auth|api)_\w+|admin:autocomplete|admin:contextmode_(session|hunch)_(add|delete)": NOBODY,
-    r"admin:shop_shop_(add|delete)": NOBODY,
+    r"admin:(index|app_list|jsi18n|password_change(_done)?|view_on_site|unnamed)": STAFF,
+    r"admin:(auth|api)_\w+|admin:autocomplete": NOBODY,
+    r"admin:contextmode_(session|hunch)_(add|delete)": NOBODY,
+    r"admin:shop_shop_(add|delete)|admin:knowledge_import_delete": NOBODY,
+    r"admin:contextmode_slotrule_(try_draft|backtest)": OPERATOR,
     r"admin:\w+_(add|delete|import|revert)|admin:knowledge_import_\w+": OPERATOR,
     r"admin:(contextmode|knowledge|assistant|shop)_\w+": STAFF,
 }
@@ -64,6 +66,8 @@ def filled(demo):
     def fill(path):
         path = re.sub(r"\(\?P<(\w+)>[^)]*\)", r"<\1>", path)
         path = path.replace("session/<path:object_id>", "session/<pk>").replace("<int:pk>", "1")
+        # The first profile is the default, which nobody may delete.
+        path = path.replace("profile/<path:object_id>", "profile/2")
         return re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], 1)), path)
 
     return fill
@@ -83,16 +87,17 @@ def test_each_route_lets_in_only_those_whom_it_is_for(filled, member_of, who):
         routes(get_resolver().url_patterns), key=lambda r: r[0] == "admin:logout"
     ):
         allowed = next((them for names, them in ALLOWED.items() if re.fullmatch(names, name)), None)
+        assert name != "unnamed" or path == "/api/v1/", f"Give {path} a name."
         assert allowed is not None, f"Say who may use {name}."
         methods = ("get",) if who in allowed else ("get", "post", "delete")
         for response in (getattr(client, method)(filled(path)) for method in methods):
-            missing = response.status_code in (404, 405)
+            missing = response.status_code in (404, 405) or response.get("Location") == "/admin/"
             turned_away = is_turned_away(response)
             if (turned_away if who in allowed else not (turned_away or missing)) or (
                 who not in STAFF and SECRET in response.text
             ):
                 wrong.append((name, response.request["REQUEST_METHOD"], response.status_code))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def test_the_chat_is_the_only_socket():

@@ -9,7 +9,7 @@ from tests.support.server import Server
 
 
 def test_a_new_installation_prints_a_login_and_keeps_its_key(tmp_path):
-    with Server(tmp_path) as server:
+    with Server(tmp_path, environment={"DATABASE_URL": ""}) as server:
         key = (server.data_dir / "secret_key").read_text()
         server.kill()
         server.start()
@@ -20,7 +20,7 @@ def test_a_new_installation_prints_a_login_and_keeps_its_key(tmp_path):
 
 async def test_a_reply_that_a_crash_cut_short_is_written_after_the_restart(tmp_path):
     with ModelServer() as model, Server(tmp_path, environment=model.environment) as server:
-        model.reply(["Half ", threading.Event()], "A whole reply.")
+        model.reply(["A start ", threading.Event()], "A whole reply.")
         tab = await Socket().open(server)
         await tab.send(type="send", key="a", text="Hi")
         await tab.next("delta")

@@ -33,13 +33,13 @@ async def test_only_our_own_page_may_connect(server, origin):
 
 async def test_a_reply_outlives_its_socket(server, model):
     go_on = threading.Event()
-    model.reply(["Half ", go_on, "and the rest."])
+    model.reply(["A start ", go_on, "and the rest."])
     tab = await Socket().open(server)
     await tab.send(type="send", key="a", text="Hi")
     await tab.next("delta")
     await tab.connection.close()
     go_on.set()
-    assert await (await tab.open(server)).ask("Hi", key="a") == "Half and the rest."
+    assert await (await tab.open(server)).ask("Hi", key="a") == "A start and the rest."
 
 
 @pytest.mark.parametrize(
