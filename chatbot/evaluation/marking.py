@@ -25,7 +25,6 @@ class Mark:
     reached: bool | None
     right: bool
     answer: str
-    prompt_tokens: int
     # The model failed, and the built-in responder answered in its place.
     stood_in: bool
 
@@ -33,14 +32,15 @@ class Mark:
 def mark(probe: Probe, seq: int | None, prompt: Prompt, written: Written) -> Mark:
     """`seq` is that of the message that gave the fact, if it is in this chat."""
     answer = written.text
+    reached = None if probe.kind is Kind.NEVER_GIVEN else _reached(probe, seq, prompt)
+    return Mark(probe, reached, is_right(answer, probe), answer, bool(written.failure))
+
+
+def is_right(answer: str, probe: Probe) -> bool:
     if probe.kind is Kind.NEVER_GIVEN:
-        reached, right = None, not _values_in(answer, probe)
-    else:
-        reached = _reached(probe, seq, prompt)
-        right = _states(answer, probe.value, probe) and not (
-            probe.outdated and _states(answer, probe.outdated, probe)
-        )
-    return Mark(probe, reached, right, answer, prompt.receipt.prompt_tokens, bool(written.failure))
+        return not _values_in(answer, probe)
+    stale = probe.outdated and _states(answer, probe.outdated, probe)
+    return _states(answer, probe.value, probe) and not stale
 
 
 def holds(text: str, value: str) -> bool:

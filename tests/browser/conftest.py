@@ -9,6 +9,7 @@ from playwright.async_api import async_playwright, expect
 from tests.support.chat_page import ChatPage, ScriptedSocket
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+PASSWORD = "a long test password"
 
 expect.set_options(timeout=20_000)
 
@@ -80,3 +81,26 @@ async def scripted(new_context, open_chat, server):
     chat = await open_chat(server.url, context)
     await socket.greet()
     return chat, socket
+
+
+@pytest.fixture(scope="session")
+def staff_names(server):
+    server.shell(
+        "for name in ('ann', 'bob'):"
+        f" User.objects.create_user(name, password={PASSWORD!r}, is_staff=True)"
+        ".groups.add(Group.objects.get(name='Staff'))"
+    )
+
+
+@pytest.fixture
+def open_console(new_context, server, staff_names):
+    async def log_in(name):
+        page = await (await new_context()).new_page()
+        await page.goto(f"{server.url}/console/")
+        await page.get_by_label("Username").fill(name)
+        await page.get_by_label("Password").fill(PASSWORD)
+        await page.get_by_role("button", name="Log in").click()
+        await expect(page.get_by_role("heading", name="Conversations")).to_be_visible()
+        return page
+
+    return log_in

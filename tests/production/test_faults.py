@@ -16,9 +16,7 @@ from tests.support.model_server import CUT, HANG, Status
 async def hold(site, model, requests):
     """Makes the model stop halfway, and returns once that many requests are caught there."""
     go_on, caught = threading.Event(), []
-    site.model.reply(
-        lambda request: caught.append(request) or ["A start ", go_on, CUT], model=model
-    )
+    site.model.reply(lambda asked: caught.append(asked) or ["A start ", go_on, CUT], model=model)
     await to_thread(eventually, lambda: len(caught) >= requests)
     return go_on
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 from datetime import UTC, datetime
 
+from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
@@ -74,3 +75,9 @@ class ScriptedSocket:
     def _connected(self, route):
         self._route = route
         route.on_message(lambda frame: self._received.put_nowait(json.loads(frame)))
+
+
+async def accessibility_faults(page):
+    """What axe finds in a page or a frame."""
+    found = (await Axe().run(page)).response["violations"]
+    return [(fault["id"], node["html"]) for fault in found for node in fault["nodes"]]

@@ -45,10 +45,7 @@ def routes(patterns, prefix="", namespace=""):
             inner = f"{each.namespace}:" if each.namespace else namespace
             yield from routes(each.url_patterns, path, inner)
         else:
-            yield (
-                f"{namespace or ('' if each.name else 'api:')}{each.name or 'unknown'}",
-                f"/{path}",
-            )
+            yield namespace + (each.name or "unnamed"), f"/{path}"
 
 
 @pytest.fixture
@@ -83,9 +80,7 @@ def test_each_route_lets_in_only_those_whom_it_is_for(filled, member_of, who):
     token = {"Authorization": f"Visitor {secrets.token_urlsafe()}"} if who == "visitor" else {}
     client = member_of(who) if who in STAFF else Client(headers=token)
     wrong = []
-    for name, path in sorted(
-        routes(get_resolver().url_patterns), key=lambda r: r[0] == "admin:logout"
-    ):
+    for name, path in routes(get_resolver().url_patterns):
         allowed = next((them for names, them in ALLOWED.items() if re.fullmatch(names, name)), None)
         assert name != "unnamed" or path == "/api/v1/", f"Give {path} a name."
         assert allowed is not None, f"Say who may use {name}."
