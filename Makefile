@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+COLLECT := makemessages -l zh_Hans --no-location --no-obsolete
 
 .PHONY: run test test-production check bench translations lock
 
@@ -26,10 +27,9 @@ bench: .venv/.bench
 
 # Needs GNU gettext. Run it once to collect new strings, and again once they are translated.
 translations: .venv/.run
-	cd contextmode && ../$(BIN)/django-admin makemessages -l zh_Hans --no-location --no-obsolete
-	$(BIN)/django-admin makemessages -l zh_Hans --no-location --no-obsolete -e py,html,txt \
-		-i contextmode -i tests -i benchmarks -i '*.txt' -i data --settings chatbot.config.settings \
-		--pythonpath .
+	cd contextmode && ../$(BIN)/django-admin $(COLLECT)
+	$(BIN)/django-admin $(COLLECT) -i contextmode -i tests -i benchmarks -i data -i '*.txt' \
+		-i evaluation.html --settings chatbot.config.settings
 	for po in */locale/zh_Hans/LC_MESSAGES/django.po; do msgfmt --check -o $${po%.po}.mo $$po; done
 
 lock: .venv/.dev
