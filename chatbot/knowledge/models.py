@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chatbot.shop.models import validate_currency
+from contextmode.models.fields import OrderedJSONField
 
 # The revisions that advance when products or FAQ entries change.
 CATALOGUE = "catalogue"
@@ -63,10 +64,10 @@ class Product(Offer):
     category = models.CharField(_("category"), max_length=255, blank=True)
     keywords = models.TextField(_("keywords"), blank=True)
     description = models.TextField(_("description"), blank=True)
-    specifications = models.JSONField(_("specifications"), default=dict, blank=True)
+    specifications = OrderedJSONField(_("specifications"), default=dict, blank=True)
     # By language: {"zh": {"name", "category", "description", "specifications", "options"}}, each
     # optional. "options" maps the variants' option names and values to their translations.
-    translations = models.JSONField(_("translations"), default=dict, blank=True)
+    translations = OrderedJSONField(_("translations"), default=dict, blank=True)
     currency = models.CharField(_("currency"), max_length=3, validators=[validate_currency])
     url = models.URLField(_("page"), max_length=1000, blank=True)
     image_url = models.CharField(_("image"), max_length=1000, blank=True)
@@ -87,7 +88,7 @@ class Product(Offer):
 
 class Variant(Offer):
     product = models.ForeignKey(Product, models.CASCADE, related_name="variants")
-    options = models.JSONField(_("options"), default=dict, blank=True)
+    options = OrderedJSONField(_("options"), default=dict, blank=True)
 
     class Meta:
         ordering = ["id"]

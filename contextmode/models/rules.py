@@ -11,6 +11,7 @@ from contextmode.core.extraction import rules
 from contextmode.core.extraction.rules import Kind, Recogniser
 from contextmode.core.slots import Lifetime
 from contextmode.models import rule_checks as checks
+from contextmode.models.fields import OrderedJSONField
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrPromise
@@ -64,7 +65,7 @@ class Slot(models.Model):
     )
     cues = _words(_("words that name it"))
     topics = _words(_("words of related matters"))
-    value_labels = models.JSONField(
+    value_labels = OrderedJSONField(
         _("labels of its values"),
         default=dict,
         blank=True,
@@ -112,7 +113,7 @@ class SlotRule(models.Model):
     )
     kind = models.CharField(_("kind"), max_length=20, choices=KIND_CHOICES)
     pattern = models.TextField(_("pattern"), blank=True, validators=[checks.validate_line])
-    keywords = models.JSONField(
+    keywords = OrderedJSONField(
         _("keywords"), default=dict, blank=True, validators=[checks.validate_keywords]
     )
     recogniser = models.CharField(

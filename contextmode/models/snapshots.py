@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from contextmode.core.receipt import Receipt
+from contextmode.models.fields import OrderedJSONField
 from contextmode.models.sessions import Message, Session
 
 
@@ -16,7 +17,7 @@ class Snapshot(models.Model):
     )
     # The last of the customer's messages that it answers.
     asked_seq = models.PositiveIntegerField()
-    request = models.JSONField()
+    request = OrderedJSONField()
     receipt = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
