@@ -18,6 +18,7 @@ from contextmode.core.messages import Source
 from contextmode.models import Message, Session
 
 PAGE = 40
+FEW = 1000
 # One request searches this many messages, and the page asks for the next stretch by itself.
 SEARCH_STRETCH = 200_000
 
@@ -77,9 +78,11 @@ def pulse(request: StaffRequest) -> HttpResponse:
 
 
 def _latest(troubled: Q, older: datetime | None) -> Page:
-    sessions = Session.objects.filter(
-        Exists(Conversation.objects.filter(troubled, pk=OuterRef("pk")))
-    )
+    chats = Conversation.objects.filter(troubled)
+    some = list(chats.values_list("pk", flat=True)[:FEW])
+    # Going back in time until a page is full would pass every session in search of a rare trouble.
+    among = Q(pk__in=some) if len(some) < FEW else Exists(chats.filter(pk=OuterRef("pk")))
+    sessions = Session.objects.filter(among)
     if older:
         sessions = sessions.filter(last_message_at__lt=older)
     ids = sessions.filter(last_seq__gt=0).order_by("-last_message_at").values_list("pk", flat=True)

@@ -65,9 +65,10 @@ def _delimited(text: str, knows: Knows) -> Iterator[list[str]]:
     declared = re.match(r'"?sep=([^"\s]|\t)"?[,;\t]*\n', text, re.IGNORECASE)
     start = text[:100_000].splitlines(keepends=True)
 
-    def fit(delimiter: str) -> tuple[int, int]:
+    def fit(delimiter: str) -> tuple[int, int, int]:
         header = _find_header(csv.reader(start, delimiter=delimiter, skipinitialspace=True), knows)
-        return header.known, header.width
+        # Under unknown headers, a row with a decimal comma must not pass for the header.
+        return header.known, header.width, -header.position
 
     delimiter = declared[1] if declared else max(_DELIMITERS, key=fit)
     # Strict reading catches a quote left open, but would also refuse a space after a closed one.
