@@ -1,4 +1,4 @@
-"""The tokens that agents save against giving each of them everything: `python -m benchmarks.agents`.
+"""The tokens that agents save against giving each everything: `python -m benchmarks.agents`.
 
 It runs in a scratch database, on the demo shop, with one made-up chat of 48 turns.
 """

@@ -22,6 +22,8 @@ export class Composer {
 
   constructor({ onSend, onStop }) {
     this.#onSend = onSend;
+    // Until now, Enter would have sent nothing.
+    this.#text.disabled = false;
     this.#attachment = new Attachment({
       onChange: () => this.#update(),
       onProblem: (words) => this.showProblem(words),

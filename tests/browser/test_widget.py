@@ -75,7 +75,7 @@ async def test_it_works_where_a_frame_gets_no_storage(new_context, shop_site, mo
     # What a browser that blocks third-party cookies does to a frame.
     await context.add_init_script(
         """if (top !== self) for (const name of ["localStorage", "sessionStorage"])
-        Object.defineProperty(window, name, { get() { throw new DOMException("No", "SecurityError") } })
+        Object.defineProperty(window, name, { get() { throw new DOMException("Blocked") } })
         """
     )
     page = await context.new_page()

@@ -21,7 +21,7 @@ def test_the_installed_program_serves_the_demo_with_its_files(tmp_path):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir=dist", ROOT)
     run(sys.executable, "-m", "venv", "venv")
     run("venv/bin/pip", "install", "--no-deps", "--no-index", *(tmp_path / "dist").glob("*.whl"))
-    # The dependencies are borrowed. The checkout is not, since a borrowed folder's .pth is not read.
+    # The dependencies are borrowed. The checkout is not: a borrowed folder's .pth is not read.
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
 
