@@ -5,17 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from django.utils.translation import get_language
-
 from contextmode.core.language import Language
 
 # Django's names for the languages.
 LOCALES: dict[Language, str] = {"en": "en", "zh": "zh-hans"}
-
-
-def reader_language() -> Language:
-    """That of the page being served."""
-    return "zh" if get_language().startswith("zh") else "en"
 
 
 @cache

@@ -10,7 +10,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from chatbot.assistant.wording import reader_language
 from chatbot.console import inspector
 from chatbot.console.access import VIEW, StaffRequest, staff_view
 from chatbot.conversations.models import Conversation, Reply
@@ -19,6 +18,7 @@ from contextmode.admin.receipts import PLACES, REASONS
 from contextmode.core.receipt import Receipt
 from contextmode.models import Message, Profile, Session
 from contextmode.services.facts import facts_of
+from contextmode.services.locale import reader_language
 
 MESSAGES_ON_A_PAGE = 200
 # The messages after a chosen one that are shown with it.

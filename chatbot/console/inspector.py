@@ -11,7 +11,6 @@ from typing import Any
 from django.urls import reverse
 
 from chatbot.assistant.calls import Purpose
-from chatbot.assistant.wording import reader_language
 from chatbot.console import budget_bar, diagnosis
 from chatbot.conversations.models import ModelCall, Reply
 from chatbot.knowledge.models import FaqEntry, Product
@@ -20,6 +19,7 @@ from contextmode.admin.receipts import REASONS
 from contextmode.core.receipt import Receipt
 from contextmode.models import Observation, SlotRule, Snapshot, Summary
 from contextmode.services.configuration import current_configuration
+from contextmode.services.locale import reader_language
 
 SUMMARIES_SHOWN = 5
 

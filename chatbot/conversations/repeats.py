@@ -22,7 +22,7 @@ def stored_before(
     for seq, stored_text, stored_image in _under(conversation.pk, key):
         if stored_image != image or (text.strip() and stored_text != text):
             raise RefusedError(Cause.KEY_REUSED, _("This key was used for another message."))
-        return seq
+        return int(seq)
     return None
 
 

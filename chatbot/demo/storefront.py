@@ -4,13 +4,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from chatbot.assistant.wording import reader_language
 from chatbot.demo.shop import LOADED
 from chatbot.knowledge.models import Product
 from chatbot.knowledge.search.fresh import listings
 from chatbot.shop.models import current_shop
 from chatbot.shop.money import format_price
 from contextmode.services import revisions
+from contextmode.services.locale import reader_language
 
 SHELF = 36
 

@@ -92,6 +92,8 @@ def from_file(path: Path) -> list[Dialogue]:
 
 
 def _read(text: str) -> Iterator[Dialogue]:
+    if text.lstrip().startswith("["):
+        raise RefusedError(_("This is one JSON list. Put each conversation on a line of its own."))
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():

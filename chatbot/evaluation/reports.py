@@ -44,7 +44,7 @@ class Report:
     cheapest: dict[str, Any] | None = None
 
     def tables(self) -> list[Table]:
-        given = [kind for kind in KINDS if kind is not Kind.NEVER_GIVEN]
+        given: list[Kind] = [kind for kind in KINDS if kind is not Kind.NEVER_GIVEN]
         costs = [_("Tokens a turn"), _("In the last ten"), _("Calls a turn")]
         return [
             self._shares(_("The fact reached the prompt"), "reached", given),

@@ -3,13 +3,13 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from chatbot.assistant.wording import reader_language
 from chatbot.conversations import corrections, erasure, opening
 from chatbot.conversations.export import export
 from chatbot.conversations.identity import Visitor
 from chatbot.web.visitors import visitor_view
 from contextmode.models import Session
 from contextmode.services.facts import facts_of
+from contextmode.services.locale import reader_language
 
 # Who staff see as having made the edit.
 AUTHOR = "customer"

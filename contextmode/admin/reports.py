@@ -2,20 +2,15 @@
 
 from typing import Any
 
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from contextmode.admin.display import pieces
 from contextmode.core.extraction.engine import RuleSet
 from contextmode.core.extraction.examples import failed_examples
 from contextmode.core.extraction.findings import Conflict
-from contextmode.core.language import Language
 from contextmode.models import Slot, SlotRule
 from contextmode.services import backtests, trials
-
-
-def reader_language() -> Language:
-    return "zh" if (get_language() or "").startswith("zh") else "en"
+from contextmode.services.locale import reader_language
 
 
 def slot_label(slot: Slot) -> str:

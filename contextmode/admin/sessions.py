@@ -17,10 +17,10 @@ from django.utils.translation import gettext as _
 
 from contextmode.admin import receipts
 from contextmode.admin.pages import PagesAdmin, require
-from contextmode.admin.reports import reader_language
 from contextmode.models import Conflict, Observation, Session, Snapshot
 from contextmode.services import sessions
 from contextmode.services.facts import facts_of
+from contextmode.services.locale import reader_language
 
 MESSAGES_PER_PAGE = 200
 MAX_HISTORY_SHOWN = 20

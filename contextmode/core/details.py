@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from contextmode.core.extraction.recognisers.money import find_amounts
 from contextmode.core.folding import Fold
 from contextmode.core.language import fold as folded
+from contextmode.core.messages import Source
 
 _MODEL_NUMBER = re.compile(r"(?<![\w@./-])[A-Z][A-Za-z]{0,7}-?\d{1,4}[A-Za-z]{0,3}(?![\w@])", re.A)
 
@@ -21,7 +22,9 @@ def retention(fold: Fold, summary: str) -> Retention:
     texts = [fold.previous, *(message.text for message in fold.messages if message.is_spoken)]
     # An order number looks like a model number, and is left out of a summary on purpose.
     private = " ".join(seen.text for seen in fold.observations if seen.slot != "product")
-    models = {name for text in texts for name in _MODEL_NUMBER.findall(text) if name not in private}
+    # A reply is full of the likes of IP68, which nobody asked about.
+    asked = [fold.previous, *(m.text for m in fold.messages if m.source == Source.CUSTOMER)]
+    models = {name for text in asked for name in _MODEL_NUMBER.findall(text) if name not in private}
     prices = {
         tuple(amount.values): text[amount.start : amount.end]
         for text in texts

@@ -87,7 +87,7 @@ def _update(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]
     return f"UPDATE {quote(options.db_table)} SET {', '.join(changes)} WHERE {key}", fields
 
 
-def _adapted(argument: object) -> object:
+def _adapted(argument: object) -> Any:
     return _UUID.get_db_prep_value(argument, connection) if type(argument) is UUID else argument
 
 

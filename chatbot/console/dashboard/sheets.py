@@ -12,7 +12,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chatbot.assistant.wording import reader_language
 from chatbot.console.dashboard.measures import MEASURES
 from chatbot.console.dashboard.periods import Period
 from chatbot.conversations.identity import shops_id
@@ -20,6 +19,7 @@ from chatbot.knowledge.cells import protect
 from contextmode.core.facts import standing_facts
 from contextmode.models import Observation, Session
 from contextmode.services.configuration import current_configuration
+from contextmode.services.locale import reader_language
 
 Row = Sequence[object]
 

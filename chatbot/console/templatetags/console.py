@@ -6,11 +6,11 @@ from django.template.defaultfilters import floatformat
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
-from chatbot.assistant.wording import reader_language
 from chatbot.console.dashboard.measures import Unit
 from chatbot.conversations.identity import shops_id
 from chatbot.conversations.markup import render_markdown
 from chatbot.shop.models import current_shop
+from contextmode.services.locale import reader_language
 
 register = template.Library()
 

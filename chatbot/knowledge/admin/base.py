@@ -53,6 +53,7 @@ class PublishedAdmin(KnowledgeAdmin):
     """For rows that customers may or may not see, and that can be exported."""
 
     actions = ["show", "hide", "export_selected"]
+    change_list_template = "admin/knowledge/change_list_with_files.html"
     revision: str
 
     def export(self, queryset: QuerySet) -> Iterable[str]:
