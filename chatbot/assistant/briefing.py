@@ -15,7 +15,7 @@ from chatbot.shop.models import Shop
 from contextmode.core.assembly import Prompt, assemble
 from contextmode.core.budget import OverBudgetError
 from contextmode.core.context import Brief, Context, Reference
-from contextmode.core.cues import is_question
+from contextmode.core.cues import is_question, looks_back
 from contextmode.core.folding import clip
 from contextmode.core.language import Language
 from contextmode.core.lines import quote
@@ -101,7 +101,7 @@ def _references(knowledge: Knowledge, context: Context) -> Iterator[Reference]:
         yield Reference("products", words["products"], note, line)
     # A question that nothing else answers may be about the product in focus after all.
     detailed = knowledge.purpose is not Purpose.BACKGROUND or (
-        is_question(context.question) and not answers
+        is_question(context.question) and not (answers or looks_back(context.question))
     )
     for listing in knowledge.products:
         line = f"- {quote(listing.title)}: {products.terms(listing, language)}"

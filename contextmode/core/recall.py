@@ -57,7 +57,7 @@ def recall(
             return NEEDED_LOOKING_BACK
         return NEEDED_IF_PERSONAL if is_personal(said.text) else NEEDED_OTHERWISE
 
-    # What merely touches on the question gets less room than what was asked for.
+    # What merely touches on the question gets less room, and comes without its replies.
     room = limit if looking_back else math.ceil(limit / 2)
     least = NEEDED_LOOKING_BACK if looking_back else NEEDED_IF_PERSONAL
     chosen: dict[str, Turn] = {}
@@ -67,7 +67,7 @@ def recall(
             break
         # An earlier asking of the same question holds no answer that its source lacks.
         if scores[start] >= needed(said) and said.text != question:
-            chosen.setdefault(said.text, _turn_from(start, messages))
+            chosen.setdefault(said.text, _turn_from(start, messages, with_replies=looking_back))
     return list(chosen.values())
 
 
@@ -160,8 +160,8 @@ def _prompts_the_next(index: int, messages: Sequence[Message]) -> bool:
     return from_the_shop and "?" in fold(asking.text)
 
 
-def _turn_from(start: int, messages: Sequence[Message]) -> Turn:
+def _turn_from(start: int, messages: Sequence[Message], *, with_replies: bool) -> Turn:
     end = start + 1
-    while end < len(messages) and messages[end].turn == messages[start].turn:
+    while with_replies and end < len(messages) and messages[end].turn == messages[start].turn:
         end += 1
     return tuple(messages[start - _prompts_the_next(start - 1, messages) : end])
