@@ -9,7 +9,7 @@ from chatbot.assistant import products
 from chatbot.assistant.agents import Persona
 from chatbot.assistant.calibration import token_counter
 from chatbot.assistant.people import Handoff
-from chatbot.assistant.wording import wording
+from chatbot.assistant.wording import says, wording
 from chatbot.knowledge.listings import Knowledge, Listing, Purpose
 from chatbot.shop.models import Shop
 from contextmode.core.assembly import Prompt, assemble
@@ -58,6 +58,7 @@ def brief(
         words["tones"][shop.tone],
         persona.instructions.get(language, ""),
         words["image_unseen"] if occasion.image_unseen else "",
+        words["cannot_forget"] if says(context.question, "forget") else "",
         words["handoff"].get(occasion.handoff, ""),
     ]
     given = Brief(

@@ -2,9 +2,8 @@
 
 import re
 from enum import StrEnum
-from functools import cache
 
-from chatbot.assistant.wording import cues
+from chatbot.assistant.wording import cues, pattern, says
 from contextmode.core.folding import sentences
 from contextmode.core.language import fold, mentions
 
@@ -21,10 +20,10 @@ class Handoff(StrEnum):
 def asks_for_person(text: str, *, offered: bool) -> bool:
     """`offered` is whether the bot has just offered one."""
     said = fold(text).strip()
-    if offered and _pattern("agreement").fullmatch(re.sub(r"[^\w']+", " ", said).strip()):
+    if offered and pattern("agreement").fullmatch(re.sub(r"[^\w']+", " ", said).strip()):
         return True
     return any(
-        _pattern("person_wanted").search(clause.strip()) and not _pattern("refusal").search(clause)
+        says(clause.strip(), "person_wanted") and not says(clause, "refusal")
         for clause in re.split(r"[,.;!?。、\n]", said)
     )
 
@@ -32,8 +31,3 @@ def asks_for_person(text: str, *, offered: bool) -> bool:
 def offers_person(reply: str) -> bool:
     last = fold("".join(sentences(reply)[-1:]))
     return last.endswith("?") and mentions(last, cues("person"))
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{each})" for each in cues(name)))

@@ -46,6 +46,7 @@ class Prompt:
     earlier: Sequence[Message]
     facts: Sequence[Fact]
     references: Sequence[Reference]
+    last_chat: str
 
     @property
     def question(self) -> str:
@@ -81,6 +82,7 @@ def assemble(context: Context, brief: Brief, count: TokenCounter = estimate_toke
         earlier=sorted([*layout.recalled, *layout.opening, *layout.window]),
         facts=facts,
         references=references,
+        last_chat=next((piece.gist for piece in kept if piece.gist), ""),
     )
 
 

@@ -42,6 +42,7 @@ class Piece:
     messages: Turn = ()
     fact: Fact | None = None
     reference: Reference | None = None
+    gist: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ def _last_chat(context: Context) -> Iterator[Piece]:
     opening = context.current[0].turn <= LAST_CHAT_TURNS
     wanted = context.profile.layers.facts and (opening or looks_back(context.question))
     if context.last_chat and wanted:
-        yield Piece(Kind.NOTE, "facts", (lines.last_chat_line(context.last_chat, context),))
+        line = lines.last_chat_line(context.last_chat, context)
+        yield Piece(Kind.NOTE, "facts", (line,), gist=context.last_chat.gist)
 
 
 def _fact_pieces(facts: list[tuple[Fact, Reason]], context: Context) -> Iterator[Piece]:

@@ -87,10 +87,14 @@ TOPICS = (
         "colour color shade 颜色 色", r"(?i:\b(?:black|white|red|blue|green|gr[ae]y|pink|navy)\b)"
     ),
     Topic("product item model 商品 产品"),
-    Topic("allergic allergy allergies sensitive intolerant safe avoid 过敏 敏感 忌口 安全"),
+    Topic(
+        "allergic allergy allergies sensitive intolerant safe avoid 过敏 敏感 忌口 安全",
+        asked="can't i|我不能",
+    ),
     Topic("size fit measurement tall height weight 尺码 尺寸 码 身高 体重"),
     Topic("gift present birthday anniversary occasion 礼物 生日 纪念日 送给"),
     Topic("child children kid son daughter baby 孩子 小孩 儿子 女儿 宝宝"),
+    Topic("father dad mother mum mom parent 爸 妈 父亲 母亲"),
     Topic("pet dog cat 宠物 狗 猫"),
     Topic("coupon promo voucher 优惠券 优惠码"),
     Topic("company business employer 公司 单位 抬头"),

@@ -5,7 +5,7 @@ from itertools import chain
 
 from chatbot.assistant.built_in.phrases import say
 from chatbot.assistant.defaults import IMAGE_SLOT
-from chatbot.assistant.wording import cues, wording
+from chatbot.assistant.wording import cues, says, wording
 from contextmode.core.assembly import Prompt
 from contextmode.core.cues import is_question, looks_back
 from contextmode.core.facts import Fact
@@ -38,12 +38,21 @@ def asked_again(prompt: Prompt) -> list[str]:
     """The answer to a message that plainly asks for a slot that was, or was not, filled."""
     if not looks_back(prompt.question):
         return []
-    named = [s for s in slots_named(prompt.question, prompt.slots.values()) if not s.always]
-    names = {slot.name for slot in named}
-    if facts := [fact for fact in prompt.facts if fact.slot.name in names]:
+    slots = slots_named(prompt.question, prompt.slots.values())
+    facts = [fact for fact in prompt.facts if fact.slot in slots]
+    if facts and mentions(prompt.question, cues("the_first")):
+        return [_first_value(fact, prompt.language) for fact in facts]
+    named = [slot for slot in slots if not slot.always]
+    if facts := [fact for fact in facts if fact.slot in named]:
         return _read_back(facts, prompt.language)
-    if not (named and is_question(prompt.question)):
+    if prompt.last_chat and mentions(prompt.question, cues("last_chat")):
+        return [say(prompt.language, "last_chat", gist=prompt.last_chat)]
+    if not is_question(prompt.question):
         return []
+    if not named:
+        # "What was the price again?" is for the shop's knowledge to answer.
+        own = mentions(prompt.question, cues("oneself"))
+        return _quoted(prompt, statements_only=True) if own else []
     if quoted := _quoted(prompt, named[0].cues):
         return quoted
     if prompt.profile.layers.facts:
@@ -60,14 +69,16 @@ def best_recollection(prompt: Prompt) -> list[str]:
         about_the_shop = mentions(question, cues("about_the_shop"))
         named = [fact for fact in _sent_as(prompt, Reason.ASKED_FOR) if not fact.slot.always]
         return [] if about_the_shop else _read_back(named, language)
-    return (
-        _read_back(
-            _sent_as(prompt, Reason.ASKED_FOR) or _sent_as(prompt, Reason.ON_TOPIC), language
-        )
-        or _quoted(prompt)
-        or _read_back(_sent_as(prompt, Reason.LOOKING_BACK, Reason.ALWAYS), language)
-        or [say(language, "not_in_sight")]
-    )
+    if mentions(question, cues("everything")) and prompt.facts:
+        return _read_back(list(prompt.facts), language)
+    asked_for = _sent_as(prompt, Reason.ASKED_FOR) or _sent_as(prompt, Reason.ON_TOPIC)
+    return _read_back(asked_for, language) or _quoted(prompt) or [say(language, "not_in_sight")]
+
+
+def cannot_change(prompt: Prompt) -> list[str]:
+    """For a wish about what is remembered that no rule has carried out."""
+    wishes = (name for name in ("forget", "correct") if says(prompt.question, name))
+    return [say(prompt.language, f"how_to_{name}") for name in wishes][:1]
 
 
 def _sent_as(prompt: Prompt, *reasons: Reason) -> list[Fact]:
@@ -90,21 +101,28 @@ def _about(fact: Fact, phrase: str, language: Language) -> str:
     return say(language, phrase, slot=_label(fact.slot, language), value=value)
 
 
+def _first_value(fact: Fact, language: Language) -> str:
+    value = fact.slot.spell(fact.first_value, language)
+    return say(language, "first_value", slot=_label(fact.slot, language), value=value)
+
+
 def _label(slot: Slot, language: Language) -> str:
     label = slot.label(language)
     return label if label[1:2].isupper() else label[0].lower() + label[1:]
 
 
-def _quoted(prompt: Prompt, naming: tuple[str, ...] = ()) -> list[str]:
+def _quoted(
+    prompt: Prompt, naming: tuple[str, ...] = (), *, statements_only: bool = False
+) -> list[str]:
     """The customer's own words that best fit the question, of those in the prompt."""
     outdated = {old.seq for fact in prompt.facts for old in fact.superseded if not old.carried}
     turns = [turn for turn in into_turns(prompt.earlier) if not _asks_again(turn[0].text)]
     for turn in recall(prompt.question, [*chain.from_iterable(turns)], limit=6):
         for message in turn:
             own = message.source == Source.CUSTOMER and message.seq not in outdated
-            if own and (
-                not naming or (mentions(message.text, naming) and not is_question(message.text))
-            ):
+            if (naming or statements_only) and is_question(message.text):
+                continue
+            if own and (not naming or mentions(message.text, naming)):
                 return [say(prompt.language, "you_said", text=clip(message.text, QUOTE_CHARACTERS))]
     return []
 

@@ -41,7 +41,8 @@ def answer(briefing: Briefing) -> Answer:
             paragraphs.append(_with_offer(briefing, "cannot_act"))
     else:
         paragraphs = (
-            remembering.asked_again(prompt)
+            remembering.cannot_change(prompt)
+            or remembering.asked_again(prompt)
             or _from_knowledge(briefing)
             or remembering.best_recollection(prompt)
             or _small_talk(prompt)

@@ -45,3 +45,31 @@ def test_it_notes_a_wish_and_claims_nothing():
     answer = Talk().say("I want a refund")
     assert "noted your decision: refund" in answer
     assert "I can't place, change or refund orders myself. Would you like" in answer
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        (["My phone is 917-555-0123", "Please delete all my data"], "I haven't deleted anything"),
+        (["电话13800138000", "删除我的个人信息"], "还没有删除"),
+        (["电话13800138000", "电话尾号错了，是8001"], "还没有做任何更改"),
+        (["Ship to 18 Alder Street", "Sorry, it's 81 not 18"], "I haven't changed anything"),
+        (
+            ["Order 88120045", "No, order 88120054", "What was the first order number I gave?"],
+            "0045",
+        ),
+        (["我喜欢蓝色", "我喜欢什么颜色"], "蓝色"),
+        (["My phone is 917-555-0123", "What's my blood type?"], "I can't find that"),
+        (["How much is the X200?", "I currently use an iPhone 12", "Is it in stock?"], "X200"),
+        (["我要投诉"], "已经通知"),
+        (["Get me your manager"], "let them know"),
+    ],
+)
+def test_it_answers_what_was_asked_and_claims_no_change_that_it_did_not_make(said, answer):
+    talk = Talk()
+    assert answer in [talk.say(text) for text in said][-1]
+
+
+def test_it_tells_a_returning_customer_of_their_last_chat():
+    Talk(customer="ann").say("How much is the X200 Pro?")
+    assert "X200 Pro" in Talk(customer="ann").say("What was I looking at last time?")
