@@ -24,8 +24,8 @@ _CARD = re.compile(
 _CHINESE_ID = re.compile(r"[1-9]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])\d{3}[\dX]")
 _CUES = re.compile(
     # These count only as the number's label: "charge the phone to …" is no phone number.
-    r"(?P<other>(?:\b(?:order|tracking|serial|imei|invoice|reference|gift card|phone)|单号|订单|快递"
-    r"|运单|序列号|发票|税号|礼品卡|电话|手机)"
+    r"(?P<other>(?:\b(?:order|tracking|serial|imei|invoice|reference|gift card|phone)"
+    r"|单号|订单|快递|运单|序列号|发票|税号|礼品卡|电话|手机)"
     r"(?:[ :：#.'’]|number|no|id|code|is|was|s|[编号码是为])*$)"
     r"|(?P<card>\b(?:card|visa|mastercard|amex)\b|卡号|银行卡|信用卡|储蓄卡|借记卡)"
     r"|(?P<id>\b(?:national id|id card|id number|identity)\b|身份证|证件号)"
@@ -33,7 +33,8 @@ _CUES = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _SECURITY_CODE = re.compile(
-    r"(?i)((?:(?<![a-z])cv[vc]2?|安全码|(?:支付|银行卡|取款)密码)(?: is)?[ :：是为]{0,3})(\d{3,6})(?!\d)"
+    r"(?i)((?:(?<![a-z])cv[vc]2?|安全码|(?:支付|银行卡|取款)密码)"
+    r"(?: is)?[ :：是为]{0,3})(\d{3,6})(?!\d)"
 )
 _LENGTHS = {"card": range(13, 20), "id": (15, 18), "ssn": (9,)}
 _LONGEST = 19

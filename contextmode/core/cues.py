@@ -21,7 +21,7 @@ _LOOKING_BACK = {
         r"\b(?:what|which|when|where|how m\w+)(?: \w+){0,3} (?:was|were) (?:it|that|the)\b",
         r"\b(?:what|which)(?: \w+){0,2} do i (?:\w+ ){1,2}(?:as|with|by|under)\b",
         r"\bwho\b[^.?!]{0,20}\byou(?:'re| are)? (?:speak|talk|chatt)ing (?:to|with)\b",
-        r"\b(?:what|which)(?: \w+){0,2} (?:do i (?:have(?! to)|use|own|like|prefer|wear)|can't i)\b",
+        r"\b(?:what|which)(?: \w+){0,2} (?:do i (?:have(?! to)|use|own|like|prefer)|can't i)\b",
         r"\b(?:how (?:old|tall|big) is my|when do i (?:need|want) it)\b",
         r"\bi(?:'ve| have)? (?:forg[oe]t(?:ten)?|lost track|can't remember)\b",
         r"\b(?:repeat|read back|read me|confirm|tell me|know|have|got) my\b",

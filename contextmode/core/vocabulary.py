@@ -66,7 +66,7 @@ TOPICS = (
         rf"|\b{_HOUR} (?:in the|at) (?:morning|afternoon|evening|night)"
         rf"|(?:morning|afternoon|evening|night) (?:at )?{_HOUR}\b)"
         r"|[\d一二两三四五六七八九十]点[钟半\d]|[上中下]午\w?\w?点",
-        r"\bwhen\b|时候",
+        r"\b(?:when|(?:what|which|the) time)\b|时候",
     ),
     Topic(
         "day date 日期",
