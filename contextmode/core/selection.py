@@ -16,11 +16,14 @@ from contextmode.core.modes import Verbatim
 from contextmode.core.recall import recall
 from contextmode.core.receipt import Reason
 from contextmode.core.relevance import WITHHELD, weigh_facts
+from contextmode.core.tokens import estimate_tokens
 
 # A returning customer's last chat is mentioned this long, and whenever they look back.
 LAST_CHAT_TURNS = 3
 # Of a slot that holds several values, the latest are sent.
 MAX_VALUES_SENT = 10
+# As long as the words around a value, such as "my order number is".
+INTRODUCTION_TOKENS = 7
 
 
 class Kind(Enum):
@@ -68,7 +71,7 @@ def select(context: Context, brief: Brief) -> Selection:
     if profile.layers.recall:
         served = any(reason is Reason.ASKED_FOR for _fact, reason in facts)
         bearing = recall(context.question, folded, profile.recalled_turns, guess=not served)
-        recalled = [_quoted(turn, context) for turn in bearing]
+        recalled = [_quoted(turn, context) for turn in bearing if not _only_a_fact(turn, context)]
     facts = _with_superseding(facts, recalled)
 
     pieces = [
@@ -98,6 +101,14 @@ def _verbatim(turns: list[Turn], context: Context) -> list[Turn]:
 
 def _turn(turn: Turn) -> Piece:
     return Piece(Kind.TURN, "turns", tuple(message.text for message in turn), turn)
+
+
+def _only_a_fact(turn: Turn, context: Context) -> bool:
+    """Such a message would send a fact twice, or one that was withheld."""
+    given = (seen for fact in context.facts for seen in (*fact.superseded, fact.evidence))
+    found = [seen.text for seen in given if seen.seq == turn[-1].seq and not seen.carried]
+    rest = estimate_tokens(turn[-1].text) - sum(map(estimate_tokens, found))
+    return bool(found) and rest <= INTRODUCTION_TOKENS and not looks_back(context.question)
 
 
 def _quoted(turn: Turn, context: Context) -> Piece:

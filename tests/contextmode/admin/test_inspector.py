@@ -58,11 +58,11 @@ def test_only_the_profile_can_be_changed(operator, chat):
 def test_deleting_erases_the_session_and_its_cache(login, chat, django_capture_on_commit_callbacks):
     memory, client = chat(*SMALL_TALK * 12), login("del", "view_session", "delete_session")
     Hunch.objects.create(message=Message.objects.first(), session_id=memory.id, slots=["name"])
-    assert cache.get(f"contextmode:messages:{memory.id}")
+    assert cache.get(f"contextmode:history:{memory.id}")
     with django_capture_on_commit_callbacks(execute=True):
         client.post(url("session_delete", memory.id), {"post": "yes"})
     assert not Message.objects.exists()
-    assert cache.get(f"contextmode:messages:{memory.id}") is None
+    assert cache.get(f"contextmode:history:{memory.id}") is None
 
 
 def test_a_session_is_found_by_its_customer_or_the_start_of_its_id(operator, chat):

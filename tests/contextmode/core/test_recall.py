@@ -37,3 +37,9 @@ def test_a_superseded_value_comes_back_marked_and_with_the_one_that_stands():
     text = text_of(prompt_for("What did I say about my gran?", *chat, observed=observed))
     assert '18 Alder Street." (outdated, since changed: Delivery address)' in text
     assert '- Delivery address: "7 Fir Road" (changed; no longer "18 Alder Street")' in text
+
+
+def test_a_withheld_fact_does_not_slip_in_as_a_recalled_message():
+    chat = [("My order number is 48210937.", "Noted."), *SMALL_TALK]
+    observed = [seen("order_id", "48210937")]
+    assert "48210937" not in text_of(prompt_for("Can I order by fax?", *chat, observed=observed))
