@@ -56,7 +56,7 @@ def test_a_new_price_is_not_masked_by_the_old_sale(load):
 def test_a_list_of_sale_prices_leaves_the_regular_ones(load):
     load("sku,name,price\nA,Mug,8\nB,Pot,9\n")
     load("sku,sale price\nA,6\nB,\n")
-    assert list(Product.objects.values_list("price", "sale_price")) == [(8, 6), (9, None)]
+    assert set(Product.objects.values_list("price", "sale_price")) == {(8, 6), (9, None)}
 
 
 def test_a_price_list_reaches_variants_by_their_skus(load):
