@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import socket
-import sys
 from collections.abc import Callable
 
 # Before anything else of Twisted's, since it installs the reactor.
@@ -52,8 +51,6 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
         gc.freeze()
         # A long chat's messages would set it off several times for each reply.
         gc.set_threshold(YOUNG_OBJECTS)
-        # A thread gives up the GIL at every query, and waits this long to get it back.
-        sys.setswitchinterval(0.001)
         on_ready()
 
     server = GracefulServer(

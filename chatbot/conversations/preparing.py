@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 
 from chatbot.assistant.agents import choose_persona
 from chatbot.assistant.briefing import Briefing, Occasion, brief
@@ -23,7 +24,7 @@ from contextmode.core.messages import Source
 from contextmode.core.modes import Mode
 from contextmode.models import Snapshot
 from contextmode.services.contexts import store_snapshot, with_latest_facts
-from contextmode.services.sessions import locked
+from contextmode.services.sessions import lock
 
 logger = logging.getLogger("chatbot.prompts")
 
@@ -58,7 +59,8 @@ def prepare(claim: Claim, *, image_unseen: bool = False) -> Prepared:
         person_asked_for=conversation.handoff_seq >= context.current[0].seq,
         cap_reached=ledger.cap_reached(),
     )
-    with locked(session.pk):
+    with transaction.atomic():
+        lock(session.pk)
         if focus.follow_talk(conversation, context, knowledge) or claim.images:
             context = with_latest_facts(context, session)
         briefing = brief(context, persona, knowledge, shop, occasion)

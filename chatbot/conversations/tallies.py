@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from chatbot.conversations import figures
 from chatbot.conversations.models import Conversation, Share, Tally
@@ -16,10 +16,8 @@ from contextmode.services.configuration import current_configuration
 BATCH = 100
 
 
-def count_changed(limit: int | None = None) -> bool:
+def count_changed(limit: int = BATCH) -> bool:
     """Counts one batch of the conversations that have changed. True if there were any."""
-    # On SQLite, every chat waits for the batch.
-    limit = limit or (BATCH // 10 if connection.vendor == "sqlite" else BATCH)
     changed = Conversation.objects.filter(counted=False)
     if not changed.exists():
         return False

@@ -1,11 +1,10 @@
 """Opens sessions, orders their writers, and lets idle ones expire."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from threading import RLock
+from contextlib import contextmanager
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from contextmode.core.language import Language
@@ -15,9 +14,6 @@ from contextmode.services import history
 from contextmode.services.gist import gist_of
 
 IDLE_EXPIRY = history.CACHE_LIFETIME
-
-# SQLite has a waiting writer sleep and try again, which takes longer than the write it waits for.
-_sqlite_writers = RLock()
 
 
 class SessionGoneError(LookupError):
@@ -46,18 +42,16 @@ def _last_chat(customer: str) -> Session | None:
 
 @contextmanager
 def writing(session_id: UUID) -> Iterator[Session]:
-    with locked(session_id):
+    """A transaction in which nobody else writes to the session, on SQLite and PostgreSQL alike."""
+    with transaction.atomic():
+        lock(session_id)
         yield Session.objects.get(pk=session_id)
 
 
-@contextmanager
-def locked(session_id: UUID) -> Iterator[None]:
-    """A transaction in which nobody else writes to the session, on SQLite and PostgreSQL alike."""
-    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_writers if queues else nullcontext(), transaction.atomic():
-        if not increment(Session, session_id, "version"):
-            raise SessionGoneError(session_id)
-        yield
+def lock(session_id: UUID) -> None:
+    """The first statement of every transaction that writes to a session."""
+    if not increment(Session, session_id, "version"):
+        raise SessionGoneError(session_id)
 
 
 def switch_profile(session_id: UUID, profile: Profile | None) -> None:
