@@ -41,6 +41,7 @@ from chatbot.assistant.calls import Call, Purpose  # noqa: E402
 from chatbot.assistant.wording import wording  # noqa: E402
 from chatbot.evaluation import dialogues, marking  # noqa: E402
 from chatbot.evaluation.rehearsal import Outcome, rehearse  # noqa: E402
+from chatbot.evaluation.reports import percent  # noqa: E402
 from chatbot.evaluation.results import IN_THE_CHAT, result_of  # noqa: E402
 from chatbot.evaluation.scripts import Probe, Script, script_for  # noqa: E402
 from chatbot.evaluation.summarisers import estimated_call, lossy_summary  # noqa: E402
@@ -139,7 +140,7 @@ def rows(scripts: list[Script]) -> Iterator[list[str]]:
         tokens = {"all": result.tokens_a_turn, "late": result.tokens_a_late_turn}
         yield [
             name,
-            *(f"{result.by_kind[kind].reached or 0:.1%}" for kind in IN_THE_CHAT),
+            *(percent(result.by_kind[kind].reached) for kind in IN_THE_CHAT),
             f"{result.overall.right:.0%} of {result.overall.asked}"
             if settings.CHATBOT_MODEL
             else "",

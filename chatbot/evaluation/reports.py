@@ -86,13 +86,13 @@ class Report:
         asked = self.profiles[0].by_kind
         headers = [f"{KINDS[kind]} ({asked[kind].asked})" for kind in kinds]
         rows = [
-            [each.name, *(_percent(getattr(each.by_kind[kind], measure)) for kind in kinds)]
+            [each.name, *(percent(getattr(each.by_kind[kind], measure)) for kind in kinds)]
             for each in self.profiles
         ]
         return Table(title, [_("Profile"), *headers], rows)
 
 
-def _percent(share: float | None) -> str:
+def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
 
 
