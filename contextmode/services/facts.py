@@ -19,17 +19,10 @@ from contextmode.services.history import observations_after
 MAX_CARRIED_OBSERVATIONS = 200
 
 
-def facts_of(
-    session: Session, slots: Mapping[str, Slot] | None = None, *, turn: int | None = None
-) -> tuple[Fact, ...]:
-    """The facts that stand, with the lasting ones from the same customer's other sessions.
-
-    A fact that lasts for a turn counts if it was given at `turn` or later: by default, the last.
-    """
-    if slots is None:
-        slots = current_configuration().rules.slots
-    observations = observations_of(session, slots)
-    return standing_facts(observations, slots, turn=session.turns if turn is None else turn)
+def facts_of(session: Session) -> tuple[Fact, ...]:
+    """The facts that stand, with the lasting ones from the same customer's other sessions."""
+    slots = current_configuration().rules.slots
+    return standing_facts(observations_of(session, slots), slots, turn=session.turns)
 
 
 def observations_of(session: Session, slots: Mapping[str, Slot]) -> list[facts.Observation]:
