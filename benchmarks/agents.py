@@ -18,7 +18,7 @@ def main() -> None:
     from chatbot.assistant.models import Agent
     from chatbot.demo.shop import load_demo
     from chatbot.evaluation.dialogues import Said
-    from chatbot.evaluation.rehearsal import rehearse
+    from chatbot.evaluation.playback import play_script
     from chatbot.evaluation.scripts import Script
     from contextmode.models import Profile
     from contextmode.services import revisions
@@ -32,7 +32,7 @@ def main() -> None:
 
     def measure(name: str, profile: str = "hybrid") -> None:
         revisions.advance(revisions.CONFIGURATION)
-        turns = rehearse(Script("", "en", said, []), profile).calls
+        turns = play_script(Script("", "en", said, []), profile).calls
         used = sum(call.prompt_tokens + call.completion_tokens for calls in turns for call in calls)
         print(f"{name:<60} {used / len(turns):.0f} tokens a turn")
 

@@ -40,7 +40,7 @@ from chatbot import llm  # noqa: E402
 from chatbot.assistant.metering import Call, Purpose  # noqa: E402
 from chatbot.assistant.wording import wording  # noqa: E402
 from chatbot.evaluation import dialogues, marking  # noqa: E402
-from chatbot.evaluation.rehearsal import Outcome, rehearse  # noqa: E402
+from chatbot.evaluation.playback import Outcome, play_script  # noqa: E402
 from chatbot.evaluation.reports import percent  # noqa: E402
 from chatbot.evaluation.results import IN_THE_CHAT, result_of  # noqa: E402
 from chatbot.evaluation.scripts import Probe, Script, script_for  # noqa: E402
@@ -129,7 +129,7 @@ def marked(probe: Probe, script: Script, prompt: list[dict[str, str]]) -> markin
 
 
 def rows(scripts: list[Script]) -> Iterator[list[str]]:
-    ours = partial(rehearse, lossy=not settings.CHATBOT_MODEL)
+    ours = partial(play_script, lossy=not settings.CHATBOT_MODEL)
     systems = {
         **{name: partial(ours, profile=name) for name in ("full", "hybrid", "facts", "window")},
         "LangChain trim_messages": partial(with_langchain, trimming),

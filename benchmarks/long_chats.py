@@ -30,10 +30,10 @@ os.environ.update(
 django.setup()
 
 from chatbot.assistant.message_vectors import embed_messages  # noqa: E402
-from chatbot.conversations.transcripts import open_with_transcript  # noqa: E402
+from chatbot.conversations.transcript_import import open_with_transcript  # noqa: E402
 from chatbot.conversations.turn.accept import IncomingMessage, accept  # noqa: E402
 from chatbot.evaluation.marking import holds  # noqa: E402
-from chatbot.evaluation.rehearsal import play_turn, undone  # noqa: E402
+from chatbot.evaluation.playback import play_turn, rolled_back  # noqa: E402
 from chatbot.evaluation.scripts import phrasebook  # noqa: E402
 from chatbot.evaluation.summarisers import lossy_summary  # noqa: E402
 from contextmode.core.assembly import Prompt  # noqa: E402
@@ -74,7 +74,7 @@ def summarised(
 
 def ask(chat_id: UUID, question: str) -> tuple[Prompt, float]:
     """The prompt, and the turn's CPU time in milliseconds."""
-    with undone():
+    with rolled_back():
         start = time.process_time()
         accept(chat_id, IncomingMessage(question))
         briefing, _result = play_turn(chat_id, "I see.")
@@ -133,7 +133,7 @@ def main() -> None:
         share(chats)
         return
     for chat in chats:
-        with undone():
+        with rolled_back():
             (cost if given.cost else recall)(chat)
 
 

@@ -18,7 +18,7 @@ from chatbot.conversations.models import Conversation, Reply
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.demo.shop import load_demo
 from chatbot.evaluation.dialogues import Said
-from chatbot.evaluation.rehearsal import Chat
+from chatbot.evaluation.playback import Chat
 from chatbot.shop.models import Shop
 from contextmode.models import Message, Observation, Session
 from contextmode.services import revisions

@@ -10,7 +10,7 @@ from ninja import Router, Status
 from chatbot.api import schemas
 from chatbot.api.errors import PROBLEMS
 from chatbot.api.threads import beside_chats
-from chatbot.conversations import baskets, queries, transcripts
+from chatbot.conversations import baskets, queries, transcript_import
 from chatbot.conversations.limits.text import checked
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.privacy.download import export_response
@@ -35,7 +35,7 @@ async def create_conversation(
     body: schemas.NewConversation = schemas.NewConversation(),  # noqa: B008
 ) -> Status:
     """Starts a conversation, empty or from an earlier transcript, of which nothing is answered."""
-    conversation_id = await transcripts.queue.bring_in(
+    conversation_id = await transcript_import.queue.bring_in(
         [Entry(SOURCES[each.role], each.content, at=each.at) for each in body.messages or []],
         customer=known_customer(checked(body.customer or "")),
         profile=checked(body.profile or ""),

@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from chatbot.api.errors import PROBLEMS
 from chatbot.api.threads import beside_chats
-from chatbot.knowledge.importers.errors import RefusedError, StaleError
+from chatbot.knowledge.importers.errors import ImportRefusedError, StaleError
 from chatbot.knowledge.importers.incoming import IncomingProduct
 from chatbot.knowledge.models import Product
 from chatbot.store.catalogue import update_catalogue
@@ -88,7 +88,7 @@ def _put(store_id: str, product: IncomingProduct | None) -> Status:
     try:
         with sync_lock(wait=True):
             plan = update_catalogue({store_id: product})
-    except RefusedError as error:
+    except ImportRefusedError as error:
         raise HttpError(409 if isinstance(error, StaleError) else 422, str(error)) from error
     return Status(201 if plan.added else 200, {"changed": not plan.unchanged})
 

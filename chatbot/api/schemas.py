@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from chatbot.conversations.limits.text import MAX_CHARACTERS
 from chatbot.conversations.privacy.identity import MAX_CUSTOMER_ID
-from chatbot.conversations.transcripts import MAX_MESSAGES, MAX_REPLY_CHARACTERS
+from chatbot.conversations.transcript_import import MAX_MESSAGES, MAX_REPLY_CHARACTERS
 from chatbot.conversations.turn.accept import MAX_PAGE_PRODUCT
 from chatbot.conversations.turn.idempotency import MAX_KEY
 

@@ -21,15 +21,15 @@ MAX_LINES = 40
 _INSTRUCTIONS = lexicon.read("helper_model", "en")["condense"]
 
 
-class Line(BaseModel):
+class WrittenNote(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     text: str
     evidence: list[int]
 
 
-class Answer(BaseModel):
-    notes: list[Line]
+class WrittenNotes(BaseModel):
+    notes: list[WrittenNote]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class ModelCondenser:
                     raise llm.ModelError("truncated")
             # Models put a code fence or a sentence around their JSON.
             reply = end.text[end.text.find("{") : end.text.rfind("}") + 1]
-            answer = Answer.model_validate_json(reply)
+            answer = WrittenNotes.model_validate_json(reply)
         except llm.ModelError as error:
             raise CondenserError(str(error)) from error
         except ValidationError:
@@ -72,6 +72,6 @@ class ModelCondenser:
 
 def _schema() -> dict[str, object]:
     """Without a reference, which some endpoints refuse."""
-    notes = {"type": "array", "items": Line.model_json_schema()}
+    notes = {"type": "array", "items": WrittenNote.model_json_schema()}
     closed = {"required": ["notes"], "additionalProperties": False}
     return {"type": "object", "properties": {"notes": notes}, **closed}

@@ -31,7 +31,7 @@ class Found(BaseModel):
     evidence: str | None = None
 
 
-class Answer(BaseModel):
+class FoundFacts(BaseModel):
     facts: list[Found]
 
 
@@ -62,7 +62,7 @@ class ModelExtractor:
                     raise llm.ModelError("truncated")
             reply = end.text
             # Models put a code fence or a sentence around their JSON.
-            answer = Answer.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+            answer = FoundFacts.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
         except llm.ModelError as error:
             raise ExtractorError(str(error)) from error
         except ValidationError:

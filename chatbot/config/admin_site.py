@@ -16,7 +16,7 @@ from django.utils.decorators import method_decorator
 from chatbot.console.access import VIEW
 from chatbot.setup import views as setup
 from chatbot.shop.models import current_shop
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 from contextmode.services import revisions
 
 FIRST_APPS = ("shop", "knowledge", "store", "assistant", "contextmode", "auth")
@@ -45,7 +45,7 @@ class ShopAdminSite(admin.AdminSite):
         return super().index(request, setup.while_unfinished(request) | (extra_context or {}))
 
     # Each try costs a password hash, and the lockout counts only those under one name.
-    @method_decorator([login_not_required, metered])
+    @method_decorator([login_not_required, throttled])
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         response = super().login(request, extra_context)
         if response.get("Location") == reverse("admin:index") and self._works_in_console(request):

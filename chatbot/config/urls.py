@@ -4,10 +4,10 @@ from django.views.i18n import set_language
 
 from chatbot.api.metrics import metrics
 from chatbot.demo import urls as demo
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 
 for route in demo.urlpatterns:
-    route.callback = metered(route.callback)
+    route.callback = throttled(route.callback)
 
 urlpatterns = [
     path("", include("chatbot.web.urls")),

@@ -42,7 +42,7 @@ class Position(forms.Form):
 
 
 @dataclass(frozen=True)
-class Line:
+class TranscriptRow:
     message: Message
     # Where the message went in the prompt being inspected, and why.
     place: str = ""
@@ -134,14 +134,14 @@ def _next_chat(session: Session) -> UUID | None:
 
 def _lines(
     session: Session, after: int, through: int, receipt: Receipt | None = None
-) -> list[Line]:
+) -> list[TranscriptRow]:
     messages = session.messages.filter(seq__gt=after, seq__lte=through)
     messages = messages.select_related("reply").annotate(
         image_pk=F("image"), author=F("staff__author")
     )
     return [
-        Line(message, span.place, PLACES[span.place], REASONS[span.reason])
+        TranscriptRow(message, span.place, PLACES[span.place], REASONS[span.reason])
         if (span := receipt.span_of(message.seq) if receipt else None)
-        else Line(message)
+        else TranscriptRow(message)
         for message in messages
     ]

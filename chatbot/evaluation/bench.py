@@ -13,7 +13,7 @@ from django.core.management import call_command
 from django.forms import model_to_dict
 
 from chatbot.evaluation import scratch
-from chatbot.evaluation.rehearsal import Outcome
+from chatbot.evaluation.playback import Outcome
 from chatbot.evaluation.results import Pricing, Result, result_of
 from chatbot.evaluation.scripts import Script
 from contextmode.models import Profile

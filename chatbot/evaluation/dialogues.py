@@ -18,10 +18,10 @@ from pydantic import (
     model_validator,
 )
 
-from chatbot.conversations.errors import RefusedError as UnstorableError
+from chatbot.conversations.errors import RefusedError
 from chatbot.conversations.limits.text import MAX_CHARACTERS, checked
-from chatbot.conversations.transcripts import MAX_MESSAGES, MAX_REPLY_CHARACTERS
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.conversations.transcript_import import MAX_MESSAGES, MAX_REPLY_CHARACTERS
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.files import MAX_BYTES, ImportFile
 from contextmode.core import messages
 from contextmode.core.facts import Origin
@@ -51,7 +51,7 @@ class Said(BaseModel):
     def storable(self) -> Self:
         try:
             checked(self.content, MAX_CHARACTERS if self.role == "user" else MAX_REPLY_CHARACTERS)
-        except UnstorableError as refusal:
+        except RefusedError as refusal:
             raise ValueError(refusal.detail) from None
         return self
 
@@ -140,15 +140,17 @@ def from_file(path: Path) -> list[Dialogue | SellingChat]:
         with path.open("rb") as file:
             dialogues = list(_read(ImportFile(path.name, file.read(MAX_BYTES + 1)).text()))
     except OSError as error:
-        raise RefusedError(f"{path}: {error.strerror}") from error
-    except RefusedError as error:
-        raise RefusedError(f"{path}: {error}") from error
+        raise ImportRefusedError(f"{path}: {error.strerror}") from error
+    except ImportRefusedError as error:
+        raise ImportRefusedError(f"{path}: {error}") from error
     return dialogues
 
 
 def _read(text: str) -> Iterator[Dialogue | SellingChat]:
     if text.lstrip().startswith("["):
-        raise RefusedError(_("This is one JSON list. Put each conversation on a line of its own."))
+        raise ImportRefusedError(
+            _("This is one JSON list. Put each conversation on a line of its own.")
+        )
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
@@ -158,7 +160,7 @@ def _read(text: str) -> Iterator[Dialogue | SellingChat]:
         except ValidationError as error:
             first = error.errors()[0]
             problem = ": ".join(filter(None, [".".join(map(str, first["loc"][1:])), first["msg"]]))
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("Line %(line)d is not one conversation in JSON (%(problem)s).")
                 % {"line": number, "problem": problem}
             ) from None

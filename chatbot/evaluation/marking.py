@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from chatbot.assistant.responders import ReplyResult
-from chatbot.evaluation.scripts import Kind, Probe
+from chatbot.evaluation.scripts import Probe, ProbeKind
 from contextmode.core.assembly import Prompt
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.text.words import words
@@ -29,12 +29,12 @@ class Mark:
 def mark(probe: Probe, seq: int | None, prompt: Prompt, result: ReplyResult) -> Mark:
     """`seq` is that of the message that gave the fact, if it is in this chat."""
     answer = result.text
-    reached = None if probe.kind is Kind.NEVER_GIVEN else _reached(probe, seq, prompt)
+    reached = None if probe.kind is ProbeKind.NEVER_GIVEN else _reached(probe, seq, prompt)
     return Mark(probe, reached, is_right(answer, probe), answer, bool(result.failure))
 
 
 def is_right(answer: str, probe: Probe) -> bool:
-    if probe.kind is Kind.NEVER_GIVEN:
+    if probe.kind is ProbeKind.NEVER_GIVEN:
         return not _values_in(answer, probe)
     stale = probe.outdated and _states(answer, probe.outdated, probe)
     return _states(answer, probe.value, probe) and not stale

@@ -11,16 +11,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chatbot.evaluation.results import Result
-from chatbot.evaluation.scripts import Kind
+from chatbot.evaluation.scripts import ProbeKind
 
 KINDS = {
-    Kind.SLOTTED: gettext_lazy("Slotted"),
-    Kind.UNSLOTTED: gettext_lazy("Unslotted"),
-    Kind.CORRECTED: gettext_lazy("Corrected"),
-    Kind.REWORDED: gettext_lazy("Reworded"),
-    Kind.DEPENDED_ON: gettext_lazy("Depended on"),
-    Kind.LATER: gettext_lazy("Next chat"),
-    Kind.NEVER_GIVEN: gettext_lazy("Never given"),
+    ProbeKind.SLOTTED: gettext_lazy("Slotted"),
+    ProbeKind.UNSLOTTED: gettext_lazy("Unslotted"),
+    ProbeKind.CORRECTED: gettext_lazy("Corrected"),
+    ProbeKind.REWORDED: gettext_lazy("Reworded"),
+    ProbeKind.DEPENDED_ON: gettext_lazy("Depended on"),
+    ProbeKind.LATER: gettext_lazy("Next chat"),
+    ProbeKind.NEVER_GIVEN: gettext_lazy("Never given"),
 }
 MISSES_SHOWN = 30
 # Labels on the plot keep this many percent of its height apart.
@@ -46,9 +46,9 @@ class Report:
     cheapest: dict[str, Any] | None = None
 
     def tables(self) -> list[Table]:
-        given: list[Kind] = [kind for kind in KINDS if kind is not Kind.NEVER_GIVEN]
+        given: list[ProbeKind] = [kind for kind in KINDS if kind is not ProbeKind.NEVER_GIVEN]
         # A right answer to such a question need not repeat what it depends on.
-        answered: list[Kind] = [kind for kind in KINDS if kind is not Kind.DEPENDED_ON]
+        answered: list[ProbeKind] = [kind for kind in KINDS if kind is not ProbeKind.DEPENDED_ON]
         costs = [_("Tokens a turn"), _("In the last ten"), _("Calls a turn")]
         return [
             self._shares(_("The fact reached the prompt"), "reached", given),
@@ -86,7 +86,7 @@ class Report:
         context = {"report": self, "plot": _plot(self.profiles), "misses": misses}
         return render_to_string("evaluation/report.html", context)
 
-    def _shares(self, title: str, measure: str, kinds: list[Kind]) -> Table:
+    def _shares(self, title: str, measure: str, kinds: list[ProbeKind]) -> Table:
         asked = self.profiles[0].by_kind
         headers = [f"{KINDS[kind]} ({asked[kind].asked})" for kind in kinds]
         rows = [

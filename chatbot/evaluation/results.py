@@ -8,11 +8,11 @@ from typing import Any
 
 from chatbot.assistant.metering import Call
 from chatbot.evaluation.marking import Mark
-from chatbot.evaluation.rehearsal import Outcome
-from chatbot.evaluation.scripts import Kind, Script
+from chatbot.evaluation.playback import Outcome
+from chatbot.evaluation.scripts import ProbeKind, Script
 
 # The kinds that are asked in the chat in which they were given.
-IN_THE_CHAT = (Kind.SLOTTED, Kind.UNSLOTTED, Kind.CORRECTED)
+IN_THE_CHAT = (ProbeKind.SLOTTED, ProbeKind.UNSLOTTED, ProbeKind.CORRECTED)
 LAST_TURNS = 10
 
 # What a call costs, or None where its model has no price.
@@ -62,7 +62,7 @@ def result_of(
     return Result(
         profile,
         overall=Score.of(in_the_chat),
-        by_kind={kind: Score.of([m for m in marks if m.probe.kind is kind]) for kind in Kind},
+        by_kind={kind: Score.of([m for m in marks if m.probe.kind is kind]) for kind in ProbeKind},
         by_slot={
             slot: Score.of([mark for mark in in_the_chat if mark.probe.slot == slot])
             for slot in sorted({mark.probe.slot for mark in in_the_chat})
@@ -78,8 +78,11 @@ def result_of(
             _miss(script, mark)
             for script, outcome in played
             for mark in outcome.marks
-            if mark.probe.kind is not Kind.LATER_PASSING
-            and (mark.reached is False or not (mark.right or mark.probe.kind is Kind.DEPENDED_ON))
+            if mark.probe.kind is not ProbeKind.LATER_PASSING
+            and (
+                mark.reached is False
+                or not (mark.right or mark.probe.kind is ProbeKind.DEPENDED_ON)
+            )
         ],
     )
 

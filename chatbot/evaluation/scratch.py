@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 if TYPE_CHECKING:
     from chatbot.evaluation.dialogues import SellingChat
-    from chatbot.evaluation.rehearsal import Outcome
+    from chatbot.evaluation.playback import Outcome
     from chatbot.evaluation.scripts import Script
     from chatbot.evaluation.selling import Score
 
@@ -41,11 +41,11 @@ def set_up(folder: str, fixture: str, environment: dict[str, str]) -> None:
 
 def run(script: "Script", profile: dict[str, Any], lossy: bool) -> "Outcome":
     """`profile` holds the fields of one, which need not be among the shop's."""
-    from chatbot.evaluation.rehearsal import rehearse
+    from chatbot.evaluation.playback import play_script
     from contextmode.models import Profile
 
     Profile.objects.get_or_create(name=profile["name"], defaults=profile)
-    return rehearse(script, profile["name"], lossy=lossy)
+    return play_script(script, profile["name"], lossy=lossy)
 
 
 def sell(chat: "SellingChat", profile: str) -> list["Score"]:

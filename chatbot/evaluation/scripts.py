@@ -17,7 +17,7 @@ from contextmode.core.text.keywords import mentions
 MADE_UP_STATEMENTS = 2
 
 
-class Kind(StrEnum):
+class ProbeKind(StrEnum):
     SLOTTED = "slotted"
     UNSLOTTED = "unslotted"
     CORRECTED = "corrected"
@@ -32,7 +32,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Probe:
-    kind: Kind
+    kind: ProbeKind
     slot: str
     question: str
     # As it was typed, and the index of the message that holds it.
@@ -43,7 +43,7 @@ class Probe:
 
     @property
     def later(self) -> bool:
-        return self.kind in (Kind.LATER, Kind.LATER_PASSING)
+        return self.kind in (ProbeKind.LATER, ProbeKind.LATER_PASSING)
 
 
 @dataclass(frozen=True)
@@ -62,18 +62,22 @@ def script_for(dialogue: Dialogue, slots: Mapping[str, Slot], turns: int, seed: 
     language, random = dialogue.language, Random(f"{seed} {dialogue.id}")
     book, messages = phrasebook(language), list(dialogue.messages)
 
-    def probe(kind: Kind, slot: str, *fact: Any) -> Probe:
+    def probe(kind: ProbeKind, slot: str, *fact: Any) -> Probe:
         label = slots[slot].label(language).lower() if slot in slots else slot.replace("_", " ")
         wordings = book["questions"].get(slot) or book["any_question"]
         return Probe(kind, slot, random.choice(wordings).format(label=label), *fact)
 
     probes = [
-        probe(Kind.SLOTTED if label.slot in slots else Kind.UNSLOTTED, label.slot, *_of(label))
+        probe(
+            ProbeKind.SLOTTED if label.slot in slots else ProbeKind.UNSLOTTED,
+            label.slot,
+            *_of(label),
+        )
         for label in _standing(dialogue.facts, slots)
     ]
     for each in list(probes):
         lasts = each.slot in slots and slots[each.slot].lifetime is Lifetime.CUSTOMER
-        probes.append(replace(each, kind=Kind.LATER if lasts else Kind.LATER_PASSING))
+        probes.append(replace(each, kind=ProbeKind.LATER if lasts else ProbeKind.LATER_PASSING))
 
     spare = list(_unmentioned(dialogue, book["corrections"], slots))
     random.shuffle(spare)
@@ -83,10 +87,10 @@ def script_for(dialogue: Dialogue, slots: Mapping[str, Slot], turns: int, seed: 
         for template, value in ((made_up["give"], "old"), (made_up["correct"], "new")):
             messages += _exchange(template.format(made_up[value]), book["noted"])
         probes.append(
-            probe(Kind.CORRECTED, slot, made_up["new"], len(messages) - 2, made_up["old"])
+            probe(ProbeKind.CORRECTED, slot, made_up["new"], len(messages) - 2, made_up["old"])
         )
     if spare:
-        probes.append(probe(Kind.NEVER_GIVEN, spare.pop()))
+        probes.append(probe(ProbeKind.NEVER_GIVEN, spare.pop()))
 
     small_talk = random.sample(book["small_talk"], len(book["small_talk"]))
     statements = list(dialogue.statements)
@@ -94,7 +98,7 @@ def script_for(dialogue: Dialogue, slots: Mapping[str, Slot], turns: int, seed: 
         statements.append(Statement(message=len(messages), **made_up))
         messages += _exchange(made_up["said"], book["noted"])
     for stated in statements:
-        asked = {Kind.REWORDED: stated.reworded, Kind.DEPENDED_ON: stated.depends}
+        asked = {ProbeKind.REWORDED: stated.reworded, ProbeKind.DEPENDED_ON: stated.depends}
         probes += [
             Probe(kind, "", question, stated.value, stated.message)
             for kind, question in asked.items()

@@ -8,13 +8,13 @@ from django.test import override_settings
 
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.guard import Guard, Stopped
-from chatbot.assistant.guard.truth import truth_of
+from chatbot.assistant.guard.ground_truth import ground_truth
 from chatbot.assistant.responders import built_in
 from chatbot.assistant.tools import TOOLS, Effects
-from chatbot.conversations.transcripts import open_with_transcript
+from chatbot.conversations.transcript_import import open_with_transcript
 from chatbot.conversations.turn.accept import IncomingMessage, accept
 from chatbot.evaluation.dialogues import SellingChat, SellingTurn
-from chatbot.evaluation.rehearsal import play_turn, undone
+from chatbot.evaluation.playback import play_turn, rolled_back
 from chatbot.knowledge.models import FaqEntry
 from contextmode.core.context import Part
 from contextmode.core.messages import Source
@@ -48,7 +48,7 @@ def score_chat(chat: SellingChat, profile: str) -> list[Score]:
     # With a model set, the prompt and its tools are those that one would get.
     with override_settings(CHATBOT_MODEL="none", CHATBOT_HELPER_MODEL=""), revisions.read_once():
         for turn in chat.turns:
-            with undone():
+            with rolled_back():
                 chat_id = open_with_transcript(history, profile=profile)
                 accept(chat_id, IncomingMessage(turn.customer))
                 briefing, _result = play_turn(chat_id, turn.reply)
@@ -94,7 +94,7 @@ def _score(turn: SellingTurn, briefing: Briefing) -> Score:
 
 
 def _stopped(reply: str, briefing: Briefing) -> str:
-    guard = Guard(truth_of(briefing, Effects()))
+    guard = Guard(ground_truth(briefing, Effects()))
     guard.add(reply, last=True)
     try:
         guard.release()

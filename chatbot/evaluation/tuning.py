@@ -5,7 +5,7 @@ from copy import copy
 from operator import ge
 
 from chatbot.evaluation.results import Result
-from chatbot.evaluation.scripts import Kind
+from chatbot.evaluation.scripts import ProbeKind
 from contextmode.models import Profile
 from contextmode.models.profiles import MIN_PROMPT_TOKENS
 
@@ -35,7 +35,7 @@ def tune(start: Profile, run: Callable[[Profile], Result]) -> tuple[list[Result]
 
 
 def _reached(result: Result) -> list[float]:
-    return [score.reached or 0 for score in (result.overall, result.by_kind[Kind.DEPENDED_ON])]
+    return [score.reached or 0 for score in (result.overall, result.by_kind[ProbeKind.DEPENDED_ON])]
 
 
 def _windows(profile: Profile) -> Iterator[Profile]:

@@ -26,7 +26,7 @@ _PAGE = 2000
 
 
 @dataclass(frozen=True)
-class Shelved:
+class PricedProduct:
     """A visible product's place among the others, at its price when the catalogue was edited."""
 
     id: int
@@ -39,7 +39,7 @@ class Category:
     # Such as "Men > Jackets". Empty for the products that have none.
     name: str
     # The cheapest first, and those without a price last.
-    products: tuple[Shelved, ...]
+    products: tuple[PricedProduct, ...]
 
     @cached_property
     def price_range(self) -> list[tuple[Decimal, str]]:
@@ -59,20 +59,22 @@ def main_category(written: str) -> str:
 
 
 def _build() -> dict[Language, list[Category]]:
-    shelves: dict[Language, dict[str, list[Shelved]]] = {
+    by_language: dict[Language, dict[str, list[PricedProduct]]] = {
         language: defaultdict(list) for language in LANGUAGES
     }
     for pk, category, translations, price, currency in yield_gil(_rows(timezone.now())):
-        product = Shelved(pk, price, currency)
-        for language, shelf in shelves.items():
+        product = PricedProduct(pk, price, currency)
+        for language, by_category in by_language.items():
             written = translations.get(language, {}).get("category") or category
-            shelf[main_category(written)].append(product)
+            by_category[main_category(written)].append(product)
     return {
         language: [
             Category(name, tuple(sorted(products, key=lambda p: (p.price is None, p.price))))
-            for name, products in sorted(shelf.items(), key=lambda each: (-len(each[1]), each[0]))
+            for name, products in sorted(
+                by_category.items(), key=lambda each: (-len(each[1]), each[0])
+            )
         ]
-        for language, shelf in shelves.items()
+        for language, by_category in by_language.items()
     }
 
 

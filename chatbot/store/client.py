@@ -22,7 +22,7 @@ stopping = threading.Event()
 
 
 @dataclass(frozen=True)
-class Patience:
+class RequestLimits:
     """In seconds: for the next bytes, for a whole response, and for the wait before a retry."""
 
     silence: float
@@ -32,8 +32,8 @@ class Patience:
     first_wait: float = 0.5
 
 
-FOR_SYNC = Patience(silence=30, response=180, longest_wait=60, tries=5)
-FOR_A_CUSTOMER = Patience(silence=5, response=5, longest_wait=1, tries=2)
+FOR_SYNC = RequestLimits(silence=30, response=180, longest_wait=60, tries=5)
+FOR_A_CUSTOMER = RequestLimits(silence=5, response=5, longest_wait=1, tries=2)
 
 
 class StoreError(Exception):
@@ -63,27 +63,27 @@ class Response:
         return json.loads(self.content, parse_float=Decimal)
 
 
-def request(method: str, url: str, patience: Patience, **options: Any) -> Response:
-    return retrying(lambda: request_once(method, url, patience, **options), patience)
+def request(method: str, url: str, limits: RequestLimits, **options: Any) -> Response:
+    return retrying(lambda: request_once(method, url, limits, **options), limits)
 
 
-def retrying(attempt: Callable[[], T], patience: Patience) -> T:
-    for tries in range(patience.tries - 1):
+def retrying(attempt: Callable[[], T], limits: RequestLimits) -> T:
+    for tries in range(limits.tries - 1):
         try:
             return attempt()
         except TemporaryError as error:
-            if error.wait > patience.longest_wait:
+            if error.wait > limits.longest_wait:
                 raise
-            stopping.wait(max(error.wait, patience.first_wait * 2**tries))
+            stopping.wait(max(error.wait, limits.first_wait * 2**tries))
     return attempt()
 
 
-def request_once(method: str, url: str, patience: Patience, **options: Any) -> Response:
+def request_once(method: str, url: str, limits: RequestLimits, **options: Any) -> Response:
     if stopping.is_set():
         raise StoreError(_("The server was stopped."))
-    deadline, content = time.monotonic() + patience.response, bytearray()
+    deadline, content = time.monotonic() + limits.response, bytearray()
     try:
-        with _client().stream(method, url, timeout=patience.silence, **options) as response:
+        with _client().stream(method, url, timeout=limits.silence, **options) as response:
             _require_success(response)
             for piece in response.iter_bytes():
                 content += piece

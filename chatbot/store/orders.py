@@ -21,7 +21,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Item:
+class OrderItem:
     name: str
     quantity: int
 
@@ -42,7 +42,7 @@ class Order:
     email: str = field(default="", repr=False)
     customer_id: str = field(default="", repr=False)
     placed_on: date | None = None
-    items: Sequence[Item] = ()
+    items: Sequence[OrderItem] = ()
     total: Decimal | None = None
     currency: str = ""
     tracking: Sequence[Tracking] = ()

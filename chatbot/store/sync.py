@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import PartlySavedError, RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError, PartlySavedError
 from chatbot.knowledge.importers.plans import ImportPlan
 from chatbot.knowledge.models import Product
 from chatbot.store.catalogue import replace_catalogue, update_catalogue
@@ -135,7 +135,7 @@ def _apply_changes(platform: Platform) -> Products:
 def _recording_failure() -> Iterator[None]:
     try:
         yield
-    except (StoreError, RefusedError, PartlySavedError) as error:
+    except (StoreError, ImportRefusedError, PartlySavedError) as error:
         SyncState.objects.update(failed_at=timezone.now(), failure=str(error)[:MAX_FAILURE])
         raise StoreError(str(error)) from error
     except Exception:

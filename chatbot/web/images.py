@@ -14,7 +14,7 @@ from chatbot.conversations.limits import rates
 from chatbot.conversations.models import Image
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.web import addresses
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 from chatbot.web.visitors import visitor_view
 
 
@@ -33,7 +33,7 @@ def upload(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 
 
 @visitor_view
-@metered
+@throttled
 @require_safe
 def download(request: HttpRequest, visitor: Visitor, image_id: UUID) -> HttpResponse:
     own = Image.objects.filter(pk=image_id, visitor=visitor.key)

@@ -5,12 +5,12 @@ from django.views.decorators.http import require_POST
 
 from chatbot.conversations import lifecycle
 from chatbot.conversations.privacy.identity import Visitor
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 from chatbot.web.visitors import visitor_view
 
 
 @visitor_view
-@metered
+@throttled
 @require_POST
 def leave(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     lifecycle.close_chat(visitor)

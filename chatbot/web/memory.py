@@ -9,7 +9,7 @@ from chatbot.conversations.privacy import erasure
 from chatbot.conversations.privacy.download import export_response
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.web import addresses
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 from chatbot.web.visitors import visitor_view
 from contextmode.core.messages import Source
 from contextmode.core.notes import distinct
@@ -25,7 +25,7 @@ AUTHOR = "customer"
 
 
 @visitor_view
-@metered
+@throttled
 @require_http_methods(["GET", "DELETE"])
 def memory(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     if request.method == "DELETE":
@@ -34,7 +34,7 @@ def memory(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 
 
 @visitor_view
-@metered
+@throttled
 @require_http_methods(["POST", "DELETE"])
 def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
     chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
@@ -46,7 +46,7 @@ def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
 
 
 @visitor_view
-@metered
+@throttled
 @require_http_methods(["DELETE"])
 def note(request: HttpRequest, visitor: Visitor, note_id: int) -> HttpResponse:
     chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
@@ -55,7 +55,7 @@ def note(request: HttpRequest, visitor: Visitor, note_id: int) -> HttpResponse:
 
 
 @visitor_view
-@metered
+@throttled
 @require_http_methods(["DELETE"])
 def last_chat(request: HttpRequest, visitor: Visitor) -> HttpResponse:
     corrections.remove_last_chat(_session_of(visitor))

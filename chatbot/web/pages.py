@@ -16,21 +16,21 @@ from chatbot.conversations.limits import text
 from chatbot.languages import LOCALES
 from chatbot.shop.models import current_shop
 from chatbot.store.basket import MAX_QUANTITY
-from chatbot.web.metering import metered
+from chatbot.web.throttling import throttled
 from contextmode.core.languages import Language
 
 # For the pictures on product cards, which the catalogue names. No reply's text can hold an image.
 with_product_pictures = csp_update({"img-src": ["blob:", "https:"]})
 
 
-@metered
+@throttled
 @require_safe
 @with_product_pictures
 def chat_page(request: HttpRequest) -> HttpResponse:
     return _page(request, embedded=False)
 
 
-@metered
+@throttled
 @require_safe
 @with_product_pictures
 @xframe_options_exempt

@@ -12,7 +12,7 @@ from chatbot.conversations.errors import RefusedError
 from chatbot.conversations.limits import rates
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.web import addresses
-from chatbot.web.metering import refused
+from chatbot.web.throttling import refused
 
 
 def visitor_view(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

@@ -71,7 +71,7 @@ def assemble(context: Context, brief: Brief, count: TokenCounter = estimate_toke
         reply_reserve=context.profile.reply_reserve,
         prompt_tokens=total + brief.reserved_tokens,
         tokens_by_section=_tokens_by_section(layout, context, count, total) | reserved,
-        messages=into_spans(context.history, _fates(context, brief, selection, kept, layout)),
+        messages=into_spans(context.history, _placements(context, brief, selection, kept, layout)),
         facts=tuple(_fact_entry(fact, reason, fact in facts) for fact, reason in selection.facts),
         references=tuple(
             ReferenceEntry(each.section, each.key, id(each) in sent) for each in brief.references
@@ -123,7 +123,7 @@ def _tokens_by_section(
     return tokens | {"turns": max(total - current - sum(tokens.values()), 0), "current": current}
 
 
-def _fates(
+def _placements(
     context: Context, brief: Brief, selection: Selection, kept: list[Piece], layout: Layout
 ) -> list[Fate]:
     """That of each earlier message."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from contextmode.core.cues import looks_back
+from contextmode.core.intents import looks_back
 from contextmode.core.modes import Profile
 from contextmode.core.receipt import Place, Reason, Receipt
 

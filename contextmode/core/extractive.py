@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from contextmode.core.cues import is_question
 from contextmode.core.extraction.recognisers.money import find_amounts
 from contextmode.core.facts import Observation
 from contextmode.core.folding import Draft, Fold
+from contextmode.core.intents import is_question
 from contextmode.core.messages import Source, Turn, into_turns
 from contextmode.core.summary_words import DELIVERY_STATUS, FULL_STOP, PHRASES, TIME, TOPICS
 from contextmode.core.text.keywords import mentions

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from contextmode.core.cues import is_question, looks_back
 from contextmode.core.extraction import stance
 from contextmode.core.extraction.engine import RuleSet
 from contextmode.core.extraction.findings import Finding, Situation
 from contextmode.core.extraction.message import Candidate, Message
+from contextmode.core.intents import is_question, looks_back
 from contextmode.core.languages import lexicon
 from contextmode.core.slots import Slot
 from contextmode.core.text.keywords import mentions

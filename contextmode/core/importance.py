@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from contextmode.core.context import Context
-from contextmode.core.cues import is_personal
+from contextmode.core.intents import is_personal
 from contextmode.core.messages import Turn
 from contextmode.core.recall import search
 from contextmode.core.recall_budget import MIN_MATCH

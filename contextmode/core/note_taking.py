@@ -7,8 +7,8 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from contextmode.core.cues import looks_back
 from contextmode.core.extraction.findings import Extraction, Finding
+from contextmode.core.intents import looks_back
 from contextmode.core.language import detect_language
 from contextmode.core.languages import lexicon
 from contextmode.core.notes import Weight, identifies

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from contextmode.core.bm25 import MAX_TERMS as MAX_TERMS
 from contextmode.core.bm25 import Index, terms_of
-from contextmode.core.cues import is_question, looks_back
+from contextmode.core.intents import is_question, looks_back
 from contextmode.core.messages import Message, Source, Turn
 from contextmode.core.text.sentences import sentences
 from contextmode.core.tokens import estimate_tokens

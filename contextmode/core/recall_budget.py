@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from contextmode.core.context import Context
-from contextmode.core.cues import is_about_oneself, is_question, looks_back
+from contextmode.core.intents import is_about_oneself, is_question, looks_back
 from contextmode.core.messages import Message, Source
 from contextmode.core.recall import Hit, guesses
 from contextmode.core.tokens import estimate_tokens

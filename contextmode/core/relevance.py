@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from contextmode.core.context import Brief, Context
-from contextmode.core.cues import looks_back
 from contextmode.core.extraction.names import Nouns, marked
 from contextmode.core.facts import Fact
+from contextmode.core.intents import looks_back
 from contextmode.core.languages import lexicon
 from contextmode.core.receipt import Reason
 from contextmode.core.slots import Slot

@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from contextmode.core import lines
 from contextmode.core.context import Brief, Context, Reference, Summary
-from contextmode.core.cues import looks_back
 from contextmode.core.facts import Fact, Observation
 from contextmode.core.importance import by_importance
+from contextmode.core.intents import looks_back
 from contextmode.core.messages import Message, Turn, into_turns
 from contextmode.core.modes import Verbatim
 from contextmode.core.note_budget import choose_notes

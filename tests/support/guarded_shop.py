@@ -6,7 +6,7 @@ from pathlib import Path
 from zlib import crc32
 
 from chatbot.assistant.guard import Guard, Stopped
-from chatbot.assistant.guard.truth import Truth
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.knowledge.listings import Listing, Policy, VariantListing
 from chatbot.knowledge.search.names import Names
 
@@ -32,7 +32,7 @@ def knowledge(products, *policies):
     names, by_id = Names(), {product.id: product for product in products}
     for product in products:
         names.add(product.id, [product.name], [])
-    return Truth(
+    return GroundTruth(
         products[0].currency if products else "USD",
         "en",
         names=lambda: names,

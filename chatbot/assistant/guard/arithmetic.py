@@ -7,7 +7,8 @@ from decimal import Decimal
 from chatbot.assistant.guard import totals
 from chatbot.assistant.guard.buffer import folded, plain
 from chatbot.assistant.guard.customer import Customer
-from chatbot.assistant.guard.figures import Kind, find_figures, find_numbers, find_quantities
+from chatbot.assistant.guard.figures import FigureKind, find_figures, find_numbers, find_quantities
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.offers import offers, prices
 from chatbot.assistant.guard.patterns import ends, holds, starts
 from chatbot.assistant.guard.roles import Role
@@ -17,14 +18,13 @@ from chatbot.assistant.guard.subjects import Subjects
 from chatbot.assistant.guard.totals import (
     ZERO,
     Extras,
-    Item,
+    StatedAmount,
     Use,
     among,
     differences,
     multiples,
     shares,
 )
-from chatbot.assistant.guard.truth import Truth
 from chatbot.knowledge.listings import Listing
 
 # How many of the products discussed before may be in a total that does not name them.
@@ -39,21 +39,21 @@ Amounts = set[Decimal]
 class Arithmetic:
     def __init__(
         self,
-        truth: Truth,
+        truth: GroundTruth,
         subjects: Subjects,
         sources: Sources,
         customer: Customer,
-        earlier: Callable[[], Sequence[Item]],
+        earlier: Callable[[], Sequence[StatedAmount]],
     ) -> None:
         self._truth, self._subjects, self._sources = truth, subjects, sources
         self._customer, self._earlier = customer, earlier
 
     def derived(
-        self, statement: Statement, before: Sequence[Item], after: Sequence[Item]
+        self, statement: Statement, before: Sequence[StatedAmount], after: Sequence[StatedAmount]
     ) -> Use | None:
         """What the amount does in a sum, if it follows from the true amounts around it."""
         figure = statement.figure
-        if figure.kind is not Kind.MONEY or len(figure.values) > 1:
+        if figure.kind is not FigureKind.MONEY or len(figure.values) > 1:
             return None
         items = [*before, *(replace(item, binding=False) for item in after)]
         for use, amounts in self._possible(statement, items, len(before)):
@@ -62,7 +62,7 @@ class Arithmetic:
         return None
 
     def _possible(
-        self, statement: Statement, items: Sequence[Item], at: int
+        self, statement: Statement, items: Sequence[StatedAmount], at: int
     ) -> Iterator[tuple[Use, Amounts]]:
         """The cheapest to work out come first. The statement stands before `items[at]`."""
         role, clause = statement.role, statement.clause
@@ -88,7 +88,9 @@ class Arithmetic:
             yield Use.NONE, self._gaps(statement, items)
             yield Use.NONE, self._gaps_from_earlier(statement, items)
 
-    def _totals(self, statement: Statement, items: Sequence[Item], at: int) -> Iterator[Amounts]:
+    def _totals(
+        self, statement: Statement, items: Sequence[StatedAmount], at: int
+    ) -> Iterator[Amounts]:
         own = prices(statement.products, statement)
         if (
             ends("each", statement.lead) or starts("each", statement.trail)
@@ -179,7 +181,7 @@ class Arithmetic:
         packs = {n for each in statement.products for n in find_quantities(folded(each.title), [])}
         return counts | {count // n for count in counts for n in packs if not count % n}
 
-    def _extras(self, statement: Statement, items: Sequence[Item]) -> Extras:
+    def _extras(self, statement: Statement, items: Sequence[StatedAmount]) -> Extras:
         """The fees and discounts that the words allude to."""
         words = f"{statement.earlier} {statement.bare_sentence} {self._customer.message}"
         stated = self._sources.stated(statement)
@@ -187,25 +189,25 @@ class Arithmetic:
         likeliest = sorted((s for s in fit if fit[s] or holds("fee", words)), key=lambda s: -fit[s])
         fees = {each.figure.values[0] for each in likeliest[:3]} - {item.value for item in items}
         cuts = fitting([each for each in stated if each.role is Role.SAVING], "", words)
-        rates = fitting(self._sources.stated(statement, Kind.PERCENT_OFF), "", words)
+        rates = fitting(self._sources.stated(statement, FigureKind.PERCENT_OFF), "", words)
         reduced = holds("reduced", words)
         return Extras(
             () if holds("free_delivery", statement.until_next) else fees,
             {each.figure.values[0] for each in cuts if reduced or cuts[each]},
             {each.figure.values[0] for each in rates if reduced}
-            | self._sources.by_staff(statement.products, Kind.PERCENT_OFF),
+            | self._sources.by_staff(statement.products, FigureKind.PERCENT_OFF),
         )
 
-    def _bought(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _bought(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         products = [*statement.products, *statement.in_sentence]
         own = multiples(prices(products, statement), self._counts(statement) | {1})
         shown = {item.value for item in items if item.use in (Use.PRICE, Use.SUM)}
         return own | shown | totals.goods(items, [])
 
-    def _fees(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _fees(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         """A fee for each of several things, or one that is a share of the price."""
         if holds("percent_fee_after", statement.sentence):
-            rates = self._sources.stated(statement, Kind.PERCENT_FEE)
+            rates = self._sources.stated(statement, FigureKind.PERCENT_FEE)
             return shares(self._bought(statement, items), [each.figure.values[0] for each in rates])
         if not statement.quantities or statement.is_a_sum or statement.role is Role.SAVING:
             return set()
@@ -217,9 +219,10 @@ class Arithmetic:
         ]
         return multiples(fees, statement.quantities)
 
-    def _discounts(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _discounts(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         rates = {item.value for item in items if item.use is Use.RATE} or {
-            each.figure.values[0] for each in self._sources.stated(statement, Kind.PERCENT_OFF)
+            each.figure.values[0]
+            for each in self._sources.stated(statement, FigureKind.PERCENT_OFF)
         }
         if not rates:
             return set()
@@ -232,7 +235,7 @@ class Arithmetic:
         found = offers(statement.products, statement)
         return multiples((o.regular - o.price for o in found), self._counts(statement) | {1})
 
-    def _gaps(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _gaps(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         """The differences from other products and variants, a budget or a threshold."""
         own, clause = prices(statement.products, statement), statement.clause
         shown = {item.value for item in items if item.use in (Use.PRICE, Use.SUM)}
@@ -252,13 +255,13 @@ class Arithmetic:
         gaps |= differences(self._bought(statement, items), self._limits(statement, items))
         return multiples(map(abs, gaps), statement.quantities | {1})
 
-    def _gaps_from_earlier(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _gaps_from_earlier(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         shown = {item.value for item in items if item.use is Use.SUM}
         return set(
             map(abs, differences(self._earlier_sums(), shown | self._limits(statement, items)))
         )
 
-    def _limits(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _limits(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         said = f"{statement.earlier} {statement.sentence}"
         limits = {item.value for item in items if item.use in (Use.NONE, Use.FEE)}
         if holds("budget", said):
@@ -268,7 +271,7 @@ class Arithmetic:
             limits |= {each.figure.values[0] for each in stated if each.role is Role.THRESHOLD}
         return limits
 
-    def _parts(self, statement: Statement, items: Sequence[Item]) -> Amounts:
+    def _parts(self, statement: Statement, items: Sequence[StatedAmount]) -> Amounts:
         """An instalment, a person's share, or what one piece of a pack costs."""
         packs = (f"{each.title} {each.options}" for each in statement.products)
         texts = (statement.earlier, statement.sentence, self._customer.message, *packs)

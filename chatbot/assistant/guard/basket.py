@@ -2,18 +2,18 @@
 
 from decimal import Decimal
 
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.patterns import ends, holds, starts
 from chatbot.assistant.guard.roles import Role
 from chatbot.assistant.guard.statements import Statement
 from chatbot.assistant.guard.subjects import Subjects
 from chatbot.assistant.guard.totals import Use, among
-from chatbot.assistant.guard.truth import Truth
 from chatbot.assistant.products import variants_named
 from chatbot.knowledge.listings import Listing
 from chatbot.store.basket import Basket
 
 
-def is_true_of_basket(claim: str, truth: Truth) -> bool:
+def is_true_of_basket(claim: str, truth: GroundTruth) -> bool:
     """`claim` is the folded clause. It may use the database, unless the basket was never used."""
     if holds("intention", claim):
         return True
@@ -55,7 +55,7 @@ def misstates_subtotal(statement: Statement, basket: Basket) -> bool:
     )
 
 
-def _holds_for(product: Listing, claim: str, truth: Truth) -> bool:
+def _holds_for(product: Listing, claim: str, truth: GroundTruth) -> bool:
     changed = product.id in truth.basket_changed
     held = [line.variant for line in truth.basket.lines_of(product)]
     if holds("taken_out", claim):

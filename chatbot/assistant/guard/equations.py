@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from chatbot.assistant.guard.figures import Kind
+from chatbot.assistant.guard.figures import FigureKind
 from chatbot.assistant.guard.statements import Statement
 from chatbot.assistant.guard.totals import ZERO, among
 
@@ -19,7 +19,9 @@ def adds_up(statements: Sequence[Statement]) -> bool:
     total = ZERO
     for count, term in enumerate(reversed(terms), 1):
         sign = _SIGN.match(term.stretch) if count < len(terms) else None
-        if term.figure.kind is not Kind.MONEY or (sign and _NO_PLAIN_TERM.search(term.stretch)):
+        if term.figure.kind is not FigureKind.MONEY or (
+            sign and _NO_PLAIN_TERM.search(term.stretch)
+        ):
             return False
         total += term.figure.values[0] * (-1 if sign and "-" in sign[0] else 1)
         if not sign:

@@ -34,7 +34,7 @@ _JOINED = re.compile(r"\d[-:/]\d|\d ?[x×*] ?\d|[a-z]-\d")
 _FRACTIONS = {"half_off": Decimal(50), "third_off": Decimal(33), "quarter_off": Decimal(25)}
 
 
-class Kind(Enum):
+class FigureKind(Enum):
     MONEY = auto()
     PERCENT_OFF = auto()
     PERCENT_FEE = auto()
@@ -49,7 +49,7 @@ class Figure:
     words: str
     # One value, or the two ends of a range.
     values: tuple[Decimal, ...]
-    kind: Kind = Kind.MONEY
+    kind: FigureKind = FigureKind.MONEY
     # Nothing marks it as money, so it may as well be a size or a count.
     doubtful: bool = False
 
@@ -158,12 +158,14 @@ def _offers(text: str) -> Iterator[Figure]:
         bought, given = [*counts, Decimal(1), Decimal(1)][:2]
         if fills("some_for_fewer", match[0]):
             bought, given = given, bought - given
-        yield Figure(*match.span(), match[0], (bought + given / 10,), Kind.FREE_ITEM)
+        yield Figure(*match.span(), match[0], (bought + given / 10,), FigureKind.FREE_ITEM)
     for name, rate in _FRACTIONS.items():
         for match in cue(name).finditer(text):
-            yield Figure(*match.span(), match[0], (rate,), Kind.PERCENT_OFF)
+            yield Figure(*match.span(), match[0], (rate,), FigureKind.PERCENT_OFF)
     for match in cue("tenths").finditer(text):
-        yield Figure(*match.span(), match[0], (100 - _share_paid(match[0]),), Kind.PERCENT_OFF)
+        yield Figure(
+            *match.span(), match[0], (100 - _share_paid(match[0]),), FigureKind.PERCENT_OFF
+        )
 
 
 def _percentages(text: str, numbers: list[Figure], foreign: bool) -> Iterator[Figure]:
@@ -176,15 +178,15 @@ def _percentages(text: str, numbers: list[Figure], foreign: bool) -> Iterator[Fi
         else:
             continue
         if ends("percent_fee_before", text[:start]) or starts("percent_fee_after", text[end:]):
-            yield replace(number, start=start, end=end, kind=Kind.PERCENT_FEE)
+            yield replace(number, start=start, end=end, kind=FigureKind.PERCENT_FEE)
         elif (
             ends("percent_off_before", text[:start])
             or starts("percent_off_after", text[end:])
             or _AMOUNT_MINUS.search(text, 0, start)
         ):
-            yield replace(number, start=start, end=end, kind=Kind.PERCENT_OFF)
+            yield replace(number, start=start, end=end, kind=FigureKind.PERCENT_OFF)
         elif foreign:
-            yield replace(number, start=start, end=end, kind=Kind.PERCENT_OFF, doubtful=True)
+            yield replace(number, start=start, end=end, kind=FigureKind.PERCENT_OFF, doubtful=True)
 
 
 def _share_paid(tenths: str) -> Decimal:
@@ -239,7 +241,7 @@ def _is_bare_price(
     if closed and holds("price_word", heading):
         return not before.rpartition("|")[2].strip(" -~")
     continued = any(
-        figure.kind is Kind.MONEY and fills("continued", before[figure.end :])
+        figure.kind is FigureKind.MONEY and fills("continued", before[figure.end :])
         for figure in figures
         if figure.end <= number.start and not figure.doubtful
     )

@@ -1,7 +1,7 @@
 """Decides how much of an unfinished sentence can be shown."""
 
 from chatbot.assistant.guard.patterns import cue
-from chatbot.assistant.guard.signs import first_sign, unfinished_figure
+from chatbot.assistant.guard.prefilter import first_possible_figure, unfinished_figure
 
 # How far back into text already cleared a verb can begin.
 LONGEST_VERB = 14
@@ -26,11 +26,13 @@ class Holding:
         unfinished = unfinished_figure(sentence, self._cleared)
         if unfinished is None:
             return len(sentence)
-        if (sign := first_sign(sentence[:unfinished], self._cleared)) is not None:
+        if (
+            figure_start := first_possible_figure(sentence[:unfinished], self._cleared)
+        ) is not None:
             self._waits = True
             # The figure may begin with words that alone would be harmless: "two hundred".
-            opening = unfinished_figure(sentence[:sign], self._cleared)
-            return sign if opening is None else opening
+            opening = unfinished_figure(sentence[:figure_start], self._cleared)
+            return figure_start if opening is None else opening
         return unfinished
 
     def _action_start(self, sentence: str) -> int:

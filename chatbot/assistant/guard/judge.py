@@ -9,7 +9,8 @@ from chatbot.assistant.guard.basket import as_basket_amount, misstates_subtotal
 from chatbot.assistant.guard.buffer import plain
 from chatbot.assistant.guard.customer import Customer
 from chatbot.assistant.guard.equations import adds_up
-from chatbot.assistant.guard.figures import Kind
+from chatbot.assistant.guard.figures import FigureKind
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.offers import is_range, offers, prices
 from chatbot.assistant.guard.orders import is_order_total
 from chatbot.assistant.guard.patterns import clauses, ends, holds, starts
@@ -17,8 +18,7 @@ from chatbot.assistant.guard.roles import Role
 from chatbot.assistant.guard.sources import Sources, StatedFigure, fitting, terms
 from chatbot.assistant.guard.statements import Statement, StatementReader
 from chatbot.assistant.guard.subjects import Subjects
-from chatbot.assistant.guard.totals import ZERO, Item, Use, among
-from chatbot.assistant.guard.truth import Truth
+from chatbot.assistant.guard.totals import ZERO, StatedAmount, Use, among
 from contextmode.core.text.sentences import sentences
 
 # A sum draws on this many of the reply's latest amounts.
@@ -31,7 +31,7 @@ LONGEST_EARLIER = 2000
 class Judge:
     """For one reply, a sentence at a time. It may use the database."""
 
-    def __init__(self, truth: Truth, earlier: Sequence[Item] | None = None) -> None:
+    def __init__(self, truth: GroundTruth, earlier: Sequence[StatedAmount] | None = None) -> None:
         self._truth, self._earlier = truth, earlier
         self._subjects = Subjects(truth)
         self._customer = Customer(truth.customer_texts, truth.currency)
@@ -40,7 +40,7 @@ class Judge:
         self._arithmetic = Arithmetic(
             truth, self._subjects, self._sources, self._customer, self._earlier_items
         )
-        self._items: list[Item] = []
+        self._items: list[StatedAmount] = []
 
     def first_false(self, unread: Sequence[str]) -> Statement | None:
         """Of the figures in the last sentence of `unread`. Those before it had none."""
@@ -68,10 +68,10 @@ class Judge:
         self._items = [*self._items, *(_item(s, use) for s, use in judged if use)][-REMEMBERED:]
         return next((statement for statement, use in judged if use is None), None)
 
-    def _earlier_items(self) -> Sequence[Item]:
+    def _earlier_items(self) -> Sequence[StatedAmount]:
         """The amounts in the latest replies that are still true today."""
         if self._earlier is None:
-            found: list[Item] = []
+            found: list[StatedAmount] = []
             for asked, reply in self._truth.exchanges:
                 then = replace(self._truth, customer_texts=[asked], in_hand=self._truth.discussed)
                 judge = Judge(then, found)
@@ -84,7 +84,7 @@ class Judge:
     def _as_given(self, statement: Statement) -> Use | None:
         """What the figure does in a sum, if the shop or the customer gives it as it stands."""
         figure = statement.figure
-        check = self._amount if figure.kind is Kind.MONEY else self._rate
+        check = self._amount if figure.kind is FigureKind.MONEY else self._rate
         uses = [check(value, statement) for value in figure.values]
         if all(uses):
             return uses[0] if len(uses) == 1 else Use.NONE
@@ -176,10 +176,12 @@ class Judge:
             for value in each.figure.values
         }
         if rate in rates | self._sources.by_staff(statement.products, kind):
-            return Use.RATE if kind is Kind.PERCENT_OFF else Use.NONE
+            return Use.RATE if kind is FigureKind.PERCENT_OFF else Use.NONE
         on_sale = [o for o in offers(statement.products, statement) if o.regular > o.price]
         exact = [100 - 100 * offer.price / offer.regular for offer in on_sale]
-        return Use.NONE if kind is Kind.PERCENT_OFF and among(rate, exact, Decimal(1)) else None
+        return (
+            Use.NONE if kind is FigureKind.PERCENT_OFF and among(rate, exact, Decimal(1)) else None
+        )
 
     def _is_for_others(self, stated: StatedFigure, statement: Statement) -> bool:
         named = set(self._subjects.products(stated.clause) if statement.named else ())
@@ -202,15 +204,15 @@ class Judge:
         if not holds("affords", statement.clause) or holds("falls_short", statement.sentence):
             return False
         lowest = min(prices(statement.in_sentence, statement), default=ZERO)
-        return statement.figure.kind is Kind.MONEY and lowest > max(statement.figure.values)
+        return statement.figure.kind is FigureKind.MONEY and lowest > max(statement.figure.values)
 
 
-def _item(statement: Statement, use: Use) -> Item:
+def _item(statement: Statement, use: Use) -> StatedAmount:
     counts = frozenset() if use is Use.SUM else statement.quantities
     waived = holds("waived", f"{statement.lead} {' '.join(clauses(statement.until_next)[:2])}")
     added = "+" in statement.stretch + statement.until_next
     binding = added if use in (Use.PRICE, Use.SUM) else not waived
-    return Item(use, statement.figure.values[0], counts, binding)
+    return StatedAmount(use, statement.figure.values[0], counts, binding)
 
 
 def _as_unit_price(value: Decimal, statement: Statement) -> Use | None:

@@ -8,13 +8,13 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from chatbot.assistant.guard.buffer import folded, plain
-from chatbot.assistant.guard.figures import Figure, Kind, find_figures, find_numbers
+from chatbot.assistant.guard.figures import Figure, FigureKind, find_figures, find_numbers
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.patterns import clauses, cue
+from chatbot.assistant.guard.prefilter import first_possible_figure
 from chatbot.assistant.guard.roles import Role, role_of
-from chatbot.assistant.guard.signs import first_sign
 from chatbot.assistant.guard.statements import Statement
 from chatbot.assistant.guard.subjects import Subjects
-from chatbot.assistant.guard.truth import Truth
 from chatbot.knowledge.listings import Listing
 from contextmode.core.text.sentences import sentences
 from contextmode.core.text.words import is_number, search_terms
@@ -35,11 +35,13 @@ class StatedFigure:
 
 
 class Sources:
-    def __init__(self, truth: Truth, subjects: Subjects) -> None:
+    def __init__(self, truth: GroundTruth, subjects: Subjects) -> None:
         self._truth, self._subjects = truth, subjects
         self._by_sentence: dict[str, list[StatedFigure]] = {}
 
-    def stated(self, statement: Statement, kind: Kind = Kind.MONEY) -> list[StatedFigure]:
+    def stated(
+        self, statement: Statement, kind: FigureKind = FigureKind.MONEY
+    ) -> list[StatedFigure]:
         """What the FAQ states, and the descriptions of the products that the statement is about."""
         if statement.sentence not in self._by_sentence:
             self._by_sentence[statement.sentence] = [
@@ -59,7 +61,9 @@ class Sources:
             and statement.figure.may_be_in(each.figure.currency(each.currency))
         ]
 
-    def by_staff(self, products: Sequence[Listing], kind: Kind = Kind.MONEY) -> set[Decimal]:
+    def by_staff(
+        self, products: Sequence[Listing], kind: FigureKind = FigureKind.MONEY
+    ) -> set[Decimal]:
         """What staff offered in this chat, for one of `products` or for nothing in particular."""
         return {
             value
@@ -119,7 +123,7 @@ def figures_in(text: str, title: str) -> tuple[StatedFigure, ...]:
 
 def _each_figure(text: str, title: str) -> Iterator[StatedFigure]:
     for sentence in sentences(text):
-        for figure in find_figures(sentence) if first_sign(sentence) is not None else ():
+        for figure in find_figures(sentence) if first_possible_figure(sentence) is not None else ():
             before, after = clauses(sentence[: figure.start])[-1], sentence[figure.end :]
             clause = f"{before} {clauses(after)[0]}"
             # In "Delivery, except to islands, is $5", the subject stands clauses earlier.

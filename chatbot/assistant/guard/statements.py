@@ -10,10 +10,10 @@ from itertools import pairwise
 from chatbot.assistant.guard.buffer import folded, plain
 from chatbot.assistant.guard.figures import Figure, find_figures, find_quantities
 from chatbot.assistant.guard.foreign import is_foreign
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.patterns import clauses, ends, fills, holds, starts
 from chatbot.assistant.guard.roles import Role, role_of
 from chatbot.assistant.guard.subjects import Mention, Subjects
-from chatbot.assistant.guard.truth import Truth
 from chatbot.assistant.products import variants_named
 from chatbot.knowledge.listings import Listing
 from chatbot.knowledge.search.names import MAX_MEANT
@@ -114,7 +114,7 @@ class Statement:
 class StatementReader:
     """Remembers what earlier sentences spoke of, and the header of the table that it is in."""
 
-    def __init__(self, truth: Truth, names: Subjects) -> None:
+    def __init__(self, truth: GroundTruth, names: Subjects) -> None:
         self._truth, self._names = truth, names
         self._products = tuple(dict.fromkeys([*truth.discussed, *truth.offered]))
         self._message = plain(truth.customer_texts[-1]) if truth.customer_texts else ""

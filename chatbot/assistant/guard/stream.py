@@ -8,15 +8,15 @@ from chatbot.assistant import baskets, products
 from chatbot.assistant.guard.actions import claims_action
 from chatbot.assistant.guard.basket import is_true_of_basket
 from chatbot.assistant.guard.buffer import MAX_SENTENCE, SentenceBuffer
-from chatbot.assistant.guard.figures import Kind
+from chatbot.assistant.guard.figures import FigureKind
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.holding import Holding
 from chatbot.assistant.guard.judge import Judge
 from chatbot.assistant.guard.orders import without_true_status
 from chatbot.assistant.guard.patterns import holds
+from chatbot.assistant.guard.prefilter import first_possible_figure
 from chatbot.assistant.guard.roles import Role
-from chatbot.assistant.guard.signs import first_sign
 from chatbot.assistant.guard.statements import Statement
-from chatbot.assistant.guard.truth import Truth
 
 Fault = Literal["price", "discount", "claim"]
 
@@ -35,7 +35,7 @@ class Stopped(Exception):  # noqa: N818
 class Guard:
     """Checks one reply. Verdicts rest on whole sentences, so chunking cannot change them."""
 
-    def __init__(self, truth: Truth) -> None:
+    def __init__(self, truth: GroundTruth) -> None:
         self._truth = truth
         self._buffer, self._holding = SentenceBuffer(), Holding()
         self._waiting, self._ended = "", False
@@ -52,7 +52,9 @@ class Guard:
         whole = self._ended or self._buffer.sentence_end()
         if whole and self._truth.has_basket and holds("action_verb", self._buffer.folded):
             return True
-        return bool(whole) and (bool(self._waiting) or first_sign(self._buffer.folded) is not None)
+        return bool(whole) and (
+            bool(self._waiting) or first_possible_figure(self._buffer.folded) is not None
+        )
 
     def release(self) -> str:
         """The text that is now safe to show. Raises `Stopped`."""
@@ -76,7 +78,7 @@ class Guard:
         if claims_action(sentence, partial(is_true_of_basket, truth=self._truth)):
             raise Stopped("claim", buffer.as_written(end).strip(), self._basket_facts(end))
         self._unread.append(buffer.plain[:end])
-        if first_sign(buffer.folded[:end]) is not None:
+        if first_possible_figure(buffer.folded[:end]) is not None:
             unread, self._unread = self._unread, []
             if false := self._judge.first_false(unread):
                 spoken_of = [*dict.fromkeys(false.products)][:MAX_FACTS]
@@ -106,5 +108,5 @@ def _fault(statement: Statement) -> Fault:
     cheaper = holds("cheaper", statement.lead) and not statement.asides
     is_saving = statement.role is Role.SAVING or (statement.role is Role.DIFFERENCE and cheaper)
     is_saving |= statement.role is Role.THRESHOLD and holds("reduced", statement.trail)
-    is_cost = statement.figure.kind in {Kind.MONEY, Kind.PERCENT_FEE}
+    is_cost = statement.figure.kind in {FigureKind.MONEY, FigureKind.PERCENT_FEE}
     return "price" if is_cost and not is_saving else "discount"

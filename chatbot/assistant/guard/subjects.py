@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from chatbot.assistant.guard.buffer import folded
+from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.patterns import ends
-from chatbot.assistant.guard.truth import Truth
 from chatbot.knowledge.listings import Listing
 from chatbot.knowledge.search.names import MAX_MEANT, NameMatch
 from contextmode.core.extraction.recognisers.money import find_amounts
@@ -29,7 +29,7 @@ class Mention:
 class Subjects:
     """For one reply. Texts are plain, with their capitals."""
 
-    def __init__(self, truth: Truth) -> None:
+    def __init__(self, truth: GroundTruth) -> None:
         self._truth = truth
         self._near = {product.id for product in truth.discussed}
         self._offered = {product.id for product in truth.offered}

@@ -25,7 +25,7 @@ class Use(Enum):
 
 
 @dataclass(frozen=True)
-class Item:
+class StatedAmount:
     """An amount that the reply has stated, and that was found true."""
 
     use: Use
@@ -49,7 +49,7 @@ class Extras:
     rates: Collection[Decimal] = ()
 
 
-def goods(items: Sequence[Item], unpriced: Sequence[set[Decimal]]) -> set[Decimal]:
+def goods(items: Sequence[StatedAmount], unpriced: Sequence[set[Decimal]]) -> set[Decimal]:
     """What the goods may come to. `unpriced` are further products that may be among them."""
     shown = [item for item in items if item.use in (Use.PRICE, Use.SUM)][-MAX_ITEMS:]
     if not shown:
@@ -63,7 +63,7 @@ def goods(items: Sequence[Item], unpriced: Sequence[set[Decimal]]) -> set[Decima
     return found or set(accumulate(item.value for item in reversed(shown)))
 
 
-def adjusted(amounts: set[Decimal], items: Sequence[Item], extras: Extras) -> set[Decimal]:
+def adjusted(amounts: set[Decimal], items: Sequence[StatedAmount], extras: Extras) -> set[Decimal]:
     """With discounts taken off and fees put on. Those stated since the last total must be."""
     last_sum = max((at for at, item in enumerate(items) if item.use is Use.SUM), default=-1)
 

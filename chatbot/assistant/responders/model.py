@@ -11,7 +11,7 @@ from chatbot.assistant import tools
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.calibration import calibrate
 from chatbot.assistant.guard import Guard, Stopped
-from chatbot.assistant.guard.truth import truth_of
+from chatbot.assistant.guard.ground_truth import ground_truth
 from chatbot.assistant.metering import Purpose, metered
 from chatbot.assistant.responders import Host, ReplyResult, Responder
 from chatbot.assistant.tools.tool import ToolError
@@ -113,7 +113,7 @@ class ModelResponder:
         return end, calls
 
     def _guard(self) -> Guard:
-        return Guard(truth_of(self._briefing, self._host.trace.effects))
+        return Guard(ground_truth(self._briefing, self._host.trace.effects))
 
     async def _pass_on(self, guard: Guard, text: str, *, last: bool = False) -> None:
         guard.add(text, last=last)

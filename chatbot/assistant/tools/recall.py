@@ -10,7 +10,7 @@ from contextmode.core.recall import search
 RESULTS = 8
 
 
-class Search(Arguments):
+class RecallArguments(Arguments):
     query: str
 
 
@@ -27,4 +27,4 @@ def run(call: ToolInput) -> str:
     return "\n".join(quoted) or "Nothing found. Try other words."
 
 
-TOOL = Tool("recall", "Search what the customer and staff said earlier.", Search, run)
+TOOL = Tool("recall", "Search what the customer and staff said earlier.", RecallArguments, run)

@@ -5,7 +5,7 @@ from chatbot.knowledge import retrieval
 RESULTS = 6
 
 
-class Search(Arguments):
+class PolicyArguments(Arguments):
     query: str
 
 
@@ -16,4 +16,4 @@ def run(call: ToolInput) -> str:
     return "\n".join(map(policy_line, found)) or "Nothing found. Try other words."
 
 
-TOOL = Tool("search_policies", "Search the shop's policies and FAQ.", Search, run)
+TOOL = Tool("search_policies", "Search the shop's policies and FAQ.", PolicyArguments, run)

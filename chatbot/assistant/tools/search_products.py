@@ -12,7 +12,7 @@ RESULTS = 10
 DESCRIPTION_CHARACTERS = 160
 
 
-class Search(Arguments):
+class ProductArguments(Arguments):
     query: str = ""
     category: str = ""
     min_price: float | None = Field(None, ge=0, lt=1e12)
@@ -43,4 +43,4 @@ def run(call: ToolInput) -> str:
     return "\n".join(map(products.full_line, found, [language] * len(found), about))
 
 
-TOOL = Tool("search_products", "Search the catalogue, by a few keywords.", Search, run)
+TOOL = Tool("search_products", "Search the catalogue, by a few keywords.", ProductArguments, run)

@@ -14,7 +14,7 @@ from contextmode.core.lines import quote
 from contextmode.core.text.words import STOP_WORDS, words
 
 
-class Item(Arguments):
+class BasketEdit(Arguments):
     product: str = Field(min_length=1)
     # Some endpoints refuse an object whose keys are open, so the model is asked for text.
     options: str = ""
@@ -31,7 +31,7 @@ class Item(Arguments):
 
 
 class Update(Arguments):
-    items: list[Item] = Field(min_length=1, max_length=2 * MAX_LINES)
+    items: list[BasketEdit] = Field(min_length=1, max_length=2 * MAX_LINES)
 
 
 def run(call: ToolInput) -> str:
@@ -63,7 +63,7 @@ def run(call: ToolInput) -> str:
     return "\n".join(now)
 
 
-def _to_remove(item: Item, basket: Basket, call: ToolInput) -> list[Line]:
+def _to_remove(item: BasketEdit, basket: Basket, call: ToolInput) -> list[Line]:
     said = words(item.product)
     lines = [
         line
@@ -85,7 +85,7 @@ def _to_remove(item: Item, basket: Basket, call: ToolInput) -> list[Line]:
 
 
 def _to_set(
-    item: Item, basket: Basket, removed: Sequence[Line], call: ToolInput
+    item: BasketEdit, basket: Basket, removed: Sequence[Line], call: ToolInput
 ) -> tuple[Line, Line | None]:
     """The line, and the one that the same call removes to make way for it."""
     product = _product(item, basket, call)
@@ -105,13 +105,13 @@ def _to_set(
     raise ToolError(f"{problem} {products.full_line(product, call.briefing.prompt.language, '')}")
 
 
-def _product(item: Item, basket: Basket, call: ToolInput) -> Listing:
+def _product(item: BasketEdit, basket: Basket, call: ToolInput) -> Listing:
     """Of namesakes, it is the one in the basket."""
     same = [each for each in basket.products if words(each.title) == words(item.product)]
     return same[0] if len(same) == 1 else one_product(item.product, call)
 
 
-def _variants(item: Item, product: Listing) -> list[VariantListing]:
+def _variants(item: BasketEdit, product: Listing) -> list[VariantListing]:
     """A model may give the options in the catalogue's language, or in the product's name."""
     by_sku = [v for v in product.variants if v.sku and v.sku.lower() == item.product.lower()]
     beside_name = [word for word in words(item.product) if word not in words(product.title)]

@@ -38,7 +38,7 @@ def erase(conversations: Iterable[Conversation]) -> None:
             Image.objects.filter(visitor=conversation.visitor, message=None).delete()
             events.announce(conversation)
     if conversations:
-        transaction.on_commit(empty_the_log)
+        transaction.on_commit(truncate_wal)
 
 
 def _delete_in_steps(rows: QuerySet[Any], step: int) -> None:
@@ -50,7 +50,7 @@ def _delete_in_steps(rows: QuerySet[Any], step: int) -> None:
             time.sleep(min(time.monotonic() - start, MAX_PAUSE_SECONDS))
 
 
-def empty_the_log() -> None:
+def truncate_wal() -> None:
     """SQLite blanks what is deleted, but its write-ahead log still has the pages as they were.
 
     All writers wait while this waits for a reader, such as a backup. So it soon gives up, and
@@ -67,7 +67,7 @@ def empty_the_log() -> None:
             cursor.execute(f"PRAGMA busy_timeout = {usual}")
 
 
-def delete_outlived() -> bool:
+def delete_past_retention() -> bool:
     """Deletes one batch, and tells whether there was anything."""
     shop, now, deleted = current_shop(), timezone.now(), 0
     if shop.snapshot_days:

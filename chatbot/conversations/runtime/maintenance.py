@@ -25,11 +25,11 @@ def run() -> None:
     alerts.retry_due()
     store_sync.start_if_due()
     images.delete_unsent()
-    for batch in (_expire_idle, tallies.count_changed, erasure.delete_outlived):
+    for batch in (_expire_idle, tallies.count_changed, erasure.delete_past_retention):
         deadline = time.monotonic() + SECONDS_FOR_A_CHORE
         while batch() and time.monotonic() < deadline:
             time.sleep(PAUSE_SECONDS)
-    transaction.on_commit(erasure.empty_the_log)
+    transaction.on_commit(erasure.truncate_wal)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.discussion import Discussion, products_named
-from chatbot.assistant.pointing import pointed_at
+from chatbot.assistant.references import products_referred_to
 from chatbot.conversations.models import Conversation
 from chatbot.knowledge import queries, retrieval
 from chatbot.knowledge.listings import Listing
@@ -31,7 +31,7 @@ def follow_turn(
     """Call this under `locked_conversation`. `reply` names `named`, and answers what came `at`."""
     context, knowledge = briefing.context, briefing.knowledge
     asked = context.current[-1]
-    meant = knowledge.named or pointed_at(context.question, knowledge, context.language)
+    meant = knowledge.named or products_referred_to(context.question, knowledge, context.language)
     discussion = Discussion.from_json(conversation.discussed).after(asked, meant)
     conversation.discussed = discussion.after(reply, named).to_json()
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from chatbot.knowledge.importers.errors import PartlySavedError, RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError, PartlySavedError
 from chatbot.knowledge.importers.plans import update_rows
 from chatbot.knowledge.importers.reports import write_price
 from chatbot.knowledge.models import Product
@@ -29,7 +29,7 @@ def currency_view(request: HttpRequest) -> HttpResponse:
             count = update_rows(
                 Product, chosen.values_list("id", flat=True), {"currency": currency}
             )
-        except (RefusedError, PartlySavedError) as error:
+        except (ImportRefusedError, PartlySavedError) as error:
             messages.error(request, str(error))
             return redirect(request.path)
         message = ngettext("%(count)d was changed.", "%(count)d were changed.", count)

@@ -4,7 +4,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.files import check_size
 from chatbot.knowledge.importers.pages.documents import PAGE_SUFFIXES
 from chatbot.knowledge.importers.roles import FAQ_ROLES, PRODUCT_ROLES
@@ -53,7 +53,7 @@ class UploadForm(OptionsForm):
         file: UploadedFile = self.cleaned_data["file"]
         try:
             check_size(file.size or 0)
-        except RefusedError as error:
+        except ImportRefusedError as error:
             raise forms.ValidationError(str(error)) from error
         return file
 

@@ -7,7 +7,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.comparison import CatalogueComparison
-from chatbot.knowledge.importers.errors import RefusedError, UnknownColumnsError, offering_columns
+from chatbot.knowledge.importers.errors import (
+    ImportRefusedError,
+    UnknownColumnsError,
+    offering_columns,
+)
 from chatbot.knowledge.importers.files import ImportFile, Progress
 from chatbot.knowledge.importers.incoming import IncomingProduct
 from chatbot.knowledge.importers.layouts import magento, own, plain, shopify, woocommerce
@@ -45,7 +49,7 @@ LAYOUTS = (own.LAYOUT, shopify.LAYOUT, woocommerce.LAYOUT, magento.LAYOUT, plain
 
 
 def plan_catalogue(file: ImportFile, progress: Progress | None = None) -> ImportPlan:
-    """What importing the file would change. It writes nothing, and may raise `RefusedError`."""
+    """What importing the file would change, without writing. May raise `ImportRefusedError`."""
     columns, products = _read(file)
     plan = ImportPlan(CATALOGUE, revisions.current(CATALOGUE), file.notes, columns)
     with offering_columns(columns):
@@ -75,7 +79,7 @@ def _read(file: ImportFile) -> tuple[list[Column], list[IncomingProduct]]:
         units = _price_units(columns, sheet.titles, mapping, file.notes)
         products = layout.read(rows, _parser(rows, layout, units, file))
         if not products:
-            raise RefusedError(_("There are no products under the header."))
+            raise ImportRefusedError(_("There are no products under the header."))
         if layout is not own.LAYOUT:
             products = without_repeats(products, file.notes)
     _describe(layout, columns, file.notes)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from chatbot.knowledge.changes import differing
 from chatbot.knowledge.importers.currencies import CurrencyChooser
 from chatbot.knowledge.importers.errors import (
-    RefusedError,
+    ImportRefusedError,
     UnknownColumnsError,
     in_row,
     read_each,
@@ -71,7 +71,7 @@ class CatalogueComparison:
             "rows": row_numbers(lost)
         }
         if len(lost) == len(products):
-            raise RefusedError(message)
+            raise ImportRefusedError(message)
         self.plan.notes.append(message)
         return [product for product in products if product.number not in lost]
 
@@ -79,11 +79,11 @@ class CatalogueComparison:
         def require(product: IncomingProduct) -> None:
             known = product.number in matches.products or product.number in matches.variants
             if not product.fields.get("name") and (not known or "name" in product.fields):
-                raise RefusedError(_("The product has no name, and is not in the catalogue."))
+                raise ImportRefusedError(_("The product has no name, and is not in the catalogue."))
 
         try:
             read_each(products, require)
-        except RefusedError as error:
+        except ImportRefusedError as error:
             if not self.plan.columns or any(c.role == "name" for c in self.plan.columns):
                 raise
             raise UnknownColumnsError(
@@ -197,7 +197,7 @@ def _check_lengths(product: IncomingProduct) -> None:
     for fields in (product.fields, *(product.variants or ())):
         for name, limit in _LENGTHS.items():
             if name in fields and len(fields[name]) > limit:
-                raise RefusedError(
+                raise ImportRefusedError(
                     _("“%(text)s…” is longer than %(limit)d characters.")
                     % {"text": fields[name][:30], "limit": limit}
                 )
@@ -211,7 +211,7 @@ def _check_prices_apply(product: IncomingProduct, old: Fields, variants: list[Fi
         problem = _(
             "The variants of “%(name)s” have their own prices. Give each a row with its SKU."
         )
-        raise RefusedError(in_row(product.number, problem % {"name": old["name"]}))
+        raise ImportRefusedError(in_row(product.number, problem % {"name": old["name"]}))
 
 
 def _without_stale_sale(old: Fields, fields: Fields) -> Fields:

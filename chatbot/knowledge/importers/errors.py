@@ -12,18 +12,18 @@ from chatbot.knowledge.importers.roles import Column
 MAX_PROBLEMS = 20
 
 
-class RefusedError(Exception):
+class ImportRefusedError(Exception):
     """Its text is for the operator, with one problem on each line."""
 
     # How the columns were understood, if the reading got that far, for the operator to correct.
     columns: Sequence[Column] = ()
 
 
-class UnknownColumnsError(RefusedError):
+class UnknownColumnsError(ImportRefusedError):
     """The operator has to say what some columns hold."""
 
 
-class MissingOptionError(RefusedError):
+class MissingOptionError(ImportRefusedError):
     """The file can be read in two ways. One of the `ImportOptions` would settle which."""
 
     def __init__(self, option: str, question: str) -> None:
@@ -31,7 +31,7 @@ class MissingOptionError(RefusedError):
         self.option = option
 
 
-class StaleError(RefusedError):
+class StaleError(ImportRefusedError):
     """The rows were edited after the plan was made."""
 
 
@@ -58,7 +58,7 @@ def read_each(rows: Iterable[R], read: Callable[[R], T]) -> list[T]:
     for row in paced(rows):
         try:
             results.append(read(row))
-        except RefusedError as error:
+        except ImportRefusedError as error:
             problems.append(in_row(row.number, error))
             options.add(error.option if isinstance(error, MissingOptionError) else "")
             if len(problems) == MAX_PROBLEMS:
@@ -67,7 +67,7 @@ def read_each(rows: Iterable[R], read: Callable[[R], T]) -> list[T]:
     if len(options) == 1 and (option := options.pop()):
         raise MissingOptionError(option, "\n".join(problems))
     if problems:
-        raise RefusedError("\n".join(problems))
+        raise ImportRefusedError("\n".join(problems))
     return results
 
 
@@ -80,6 +80,6 @@ def offering_columns(columns: Sequence[Column]) -> Iterator[None]:
     """Attach the columns to a refusal, for the operator to correct."""
     try:
         yield
-    except RefusedError as error:
+    except ImportRefusedError as error:
         error.columns = columns
         raise

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.answers import IncomingAnswer, compare_answers, merged
 from chatbot.knowledge.importers.errors import (
-    RefusedError,
+    ImportRefusedError,
     UnknownColumnsError,
     offering_columns,
     read_each,
@@ -49,13 +49,13 @@ _QUALIFIER = lexicon.pattern("import_answers", "header_qualifier")
 
 
 def plan_faq(file: ImportFile, progress: Progress | None = None) -> ImportPlan:
-    """What importing the file would change. It writes nothing, and may raise `RefusedError`."""
+    """What importing the file would change, without writing. May raise `ImportRefusedError`."""
     plan = ImportPlan(FAQ, revisions.current(FAQ), file.notes)
     page = PurePath(file.name).stem[:255] if _is_page(file) else ""
     entries = merged(_read_page(file, page) if page else _read_table(file, plan))
     if not entries:
         with offering_columns(plan.columns):
-            raise RefusedError(_("There are no answers in the file."))
+            raise ImportRefusedError(_("There are no answers in the file."))
     compare_answers(entries, plan, progress, page=page, hide_missing=file.options.hide_missing)
     return plan
 
@@ -131,8 +131,8 @@ def _read_row(record: Record) -> IncomingAnswer:
     lines = (line for cell in cells for line in cell.splitlines())
     phrasings = list(filter(None, map(str.strip, lines)))
     if not phrasings:
-        raise RefusedError(_("The question is missing."))
+        raise ImportRefusedError(_("The question is missing."))
     if not (answer := cell_markdown(record["answer"])):
-        raise RefusedError(_("“%(text)s” has no answer.") % {"text": phrasings[0][:60]})
+        raise ImportRefusedError(_("“%(text)s” has no answer.") % {"text": phrasings[0][:60]})
     visible = read_flag(record["visible"])
     return IncomingAnswer(record.number, phrasings, answer, record["page"][:255], visible)

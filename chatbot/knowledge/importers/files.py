@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import chardet
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 
 MAX_BYTES = 100 * 2**20
 # What Excel, WPS and Notepad write in Chinese and Western settings.
@@ -44,12 +44,12 @@ class ImportFile:
         try:
             text = self.data.decode(encoding)
         except UnicodeError as error:
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("The file is not text in a known encoding. Save it as CSV UTF-8 or as xlsx.")
             ) from error
         before, nul, _after = text.partition("\0")
         if nul:
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("Line %(line)d holds a NUL character. Remove it, or save the file as xlsx.")
                 % {"line": before.count("\n") + 1}
             )
@@ -69,9 +69,9 @@ def _encoding_of(data: bytes) -> str:
 
 def check_size(size: int) -> None:
     if not size:
-        raise RefusedError(_("The file is empty."))
+        raise ImportRefusedError(_("The file is empty."))
     if size > MAX_BYTES:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The file is larger than %(limit)d MB. Split it into several.")
             % {"limit": MAX_BYTES // 2**20}
         )

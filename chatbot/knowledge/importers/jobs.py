@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.catalogue import plan_catalogue
 from chatbot.knowledge.importers.errors import (
+    ImportRefusedError,
     MissingOptionError,
     PartlySavedError,
-    RefusedError,
     UnknownColumnsError,
     offering_columns,
 )
@@ -84,7 +84,7 @@ def _run(job: Import, language: str) -> None:
             _work(job)
         except _SupersededError:
             logger.info("Import %s was superseded", job.pk)
-        except RefusedError as error:
+        except ImportRefusedError as error:
             _refuse(job, error)
         except PartlySavedError as error:
             _step(job, state=Import.State.PARTIAL, problem=str(error))
@@ -96,7 +96,7 @@ def _run(job: Import, language: str) -> None:
             connection.close()
 
 
-def _refuse(job: Import, error: RefusedError) -> None:
+def _refuse(job: Import, error: ImportRefusedError) -> None:
     state, question = Import.State.REFUSED, ""
     if isinstance(error, UnknownColumnsError):
         state = Import.State.UNMAPPED

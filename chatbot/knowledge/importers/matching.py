@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError, in_row, row_numbers
+from chatbot.knowledge.importers.errors import ImportRefusedError, in_row, row_numbers
 from chatbot.knowledge.importers.incoming import Fields, IncomingProduct
 from chatbot.knowledge.importers.pacing import paced
 from chatbot.knowledge.models import Product, Variant
@@ -40,7 +40,7 @@ def without_repeats(products: list[IncomingProduct], notes: list[str]) -> list[I
                 "It is the same product as row %(row)d, with other values. "
                 "Remove one, or give each its own SKU."
             ) % {"row": first.number}
-            raise RefusedError(in_row(incoming.number, problem))
+            raise ImportRefusedError(in_row(incoming.number, problem))
         repeats.append(incoming.number)
     if repeats:
         notes.append(

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from chatbot.knowledge.changes import outdated_by
-from chatbot.knowledge.importers.errors import PartlySavedError, RefusedError, StaleError
+from chatbot.knowledge.importers.errors import ImportRefusedError, PartlySavedError, StaleError
 from chatbot.knowledge.importers.files import Progress
 from chatbot.knowledge.importers.roles import Column
 from chatbot.knowledge.importers.writes import PreparedBatch, Writes
@@ -85,7 +85,7 @@ class ImportPlan:
         except (DatabaseError, OSError) as error:
             if not saved:
                 problem = _("The database could not store the import: %(cause)s.")
-                raise RefusedError(problem % {"cause": error}) from error
+                raise ImportRefusedError(problem % {"cause": error}) from error
             problem = _(
                 "The database failed after %(percent)d%% was saved: %(cause)s. "
                 "Import the same again to save the rest."

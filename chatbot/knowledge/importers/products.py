@@ -12,7 +12,7 @@ from django.db.models import Field, JSONField, Model
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.importers.comparison import CatalogueComparison
-from chatbot.knowledge.importers.errors import RefusedError, StaleError, read_each
+from chatbot.knowledge.importers.errors import ImportRefusedError, StaleError, read_each
 from chatbot.knowledge.importers.files import ImportOptions, Progress
 from chatbot.knowledge.importers.incoming import Fields, IncomingProduct
 from chatbot.knowledge.importers.matching import without_repeats
@@ -36,13 +36,15 @@ def import_products(
     """Add and update these products, and return what changed. Call it outside any transaction.
 
     With `hide_missing`, every other product is hidden until an import has it again.
-    After a `RefusedError` nothing has changed, as against a `PartlySavedError`.
+    After a `ImportRefusedError` nothing has changed, as against a `PartlySavedError`.
     """
     numbered = (replace(product, number=n) for n, product in enumerate(products, 1))
     notes: list[str] = []
     cleaned = without_repeats(read_each(numbered, _cleaned), notes)
     if hide_missing and not cleaned:
-        raise RefusedError(_("There are no products, so the whole catalogue would be hidden."))
+        raise ImportRefusedError(
+            _("There are no products, so the whole catalogue would be hidden.")
+        )
     options = ImportOptions(currency=currency and _currency(currency), hide_missing=hide_missing)
 
     def attempt() -> ImportPlan:
@@ -82,7 +84,9 @@ def _cleaned_fields(model: type[Model], fields: Fields) -> Fields:
             cleaned[name] = _cleaned_value(_writable(model)[name], value)
         except (ValidationError, KeyError) as error:
             problem = _("“%(value)s” cannot be stored as %(field)s.")
-            raise RefusedError(problem % {"value": ascii(value)[:60], "field": name}) from error
+            raise ImportRefusedError(
+                problem % {"value": ascii(value)[:60], "field": name}
+            ) from error
     return cleaned | {"available": True} if cleaned.get("backorder") else cleaned
 
 
@@ -118,7 +122,7 @@ def _currency(code: str) -> str:
     try:
         validate_currency(code.upper())
     except ValidationError as error:
-        raise RefusedError(f"{code[:20]}: {error.messages[0]}") from error
+        raise ImportRefusedError(f"{code[:20]}: {error.messages[0]}") from error
     return code.upper()
 
 

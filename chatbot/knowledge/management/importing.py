@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.progress import Progress as ProgressBar
 
 from chatbot.knowledge.importers.errors import (
+    ImportRefusedError,
     MissingOptionError,
     PartlySavedError,
-    RefusedError,
     UnknownColumnsError,
 )
 from chatbot.knowledge.importers.files import MAX_BYTES, ImportFile, ImportOptions, Progress
@@ -73,7 +73,7 @@ class ImportCommand(Utf8Command):
             raise CommandError(f"{error}\n{hint % {'option': flag}}") from error
         except PartlySavedError as error:
             raise CommandError(str(error)) from error
-        except RefusedError as error:
+        except ImportRefusedError as error:
             raise CommandError(f"{error}\n{_('Nothing was imported.')}") from error
         if given["verbosity"]:
             self.describe(plan, given["dry_run"], everything=given["verbosity"] > 1)
@@ -116,7 +116,7 @@ def _read(path: Path, options: ImportOptions) -> ImportFile:
         with path.open("rb") as file:
             return ImportFile(path.name, file.read(MAX_BYTES + 1), options)
     except OSError as error:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("Cannot read %(path)s: %(cause)s.") % {"path": path, "cause": error.strerror}
         ) from error
 

@@ -19,12 +19,12 @@ SYSTEM = {"role": "system", "content": WORDS["system"]}
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProbeReply:
     text: str
     usage: Usage | None
 
 
-def ask_briefly(question: str) -> Answer:
+def ask_briefly(question: str) -> ProbeReply:
     messages = [user(question)]
     try:
         return _answer(chat_request(settings.CHATBOT_MODEL, messages, BRIEF_TOKENS, stream=False))
@@ -34,15 +34,17 @@ def ask_briefly(question: str) -> Answer:
     return ask(messages)
 
 
-def ask(messages: list[Message], model: str = "", schema: dict[str, Any] | None = None) -> Answer:
+def ask(
+    messages: list[Message], model: str = "", schema: dict[str, Any] | None = None
+) -> ProbeReply:
     model = model or settings.CHATBOT_MODEL
     return _answer(chat_request(model, messages, REPLY_TOKENS, stream=False, json_schema=schema))
 
 
-def _answer(request: Request) -> Answer:
+def _answer(request: Request) -> ProbeReply:
     events: list[object] = []
     text = complete(request, events.append).text
-    return Answer(text, next((each for each in events if isinstance(each, Usage)), None))
+    return ProbeReply(text, next((each for each in events if isinstance(each, Usage)), None))
 
 
 def user(content: object) -> Message:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from chatbot.shop.signing import signed_headers
 from chatbot.store import client
-from chatbot.store.orders import Item, Order, Tracking
+from chatbot.store.orders import Order, OrderItem, Tracking
 
 
 class _Answer(BaseModel):
@@ -21,7 +21,7 @@ class _Answer(BaseModel):
     email: str | None = None
     customer: str | None = None
     placed_on: date | None = None
-    items: list[Item] = []
+    items: list[OrderItem] = []
     total: Decimal | None = Field(default=None, ge=0, lt=10**11)
     currency: str = Field(default="", pattern="^([A-Z]{3})?$")
     tracking: list[Tracking] = []

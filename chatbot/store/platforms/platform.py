@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from chatbot.knowledge.importers.incoming import Fields, IncomingProduct
 from chatbot.knowledge.importers.sheets.values import read_address
-from chatbot.store.client import Patience
+from chatbot.store.client import RequestLimits
 from chatbot.store.orders import Order
 
 MAX_NAME = 255
@@ -28,8 +28,8 @@ class Platform(ABC):
     signature_header: ClassVar[str]
     topic_header: ClassVar[str]
 
-    def __init__(self, patience: Patience) -> None:
-        self.patience = patience
+    def __init__(self, limits: RequestLimits) -> None:
+        self.limits = limits
 
     @abstractmethod
     def storefront(self) -> Storefront: ...

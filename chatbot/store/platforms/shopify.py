@@ -16,7 +16,7 @@ from chatbot.knowledge.importers.pacing import paced
 from chatbot.shop.models import current_shop
 from chatbot.store import client
 from chatbot.store.client import StatusError, StoreError, TemporaryError
-from chatbot.store.orders import Item, Order, Status, Tracking
+from chatbot.store.orders import Order, OrderItem, Status, Tracking
 from chatbot.store.platforms.platform import Platform, Products, Storefront, within_limits
 
 VERSION = "2026-10"
@@ -181,16 +181,16 @@ class Shopify(Platform):
             url = f"{settings.CHATBOT_STORE_URL}/admin/api/{VERSION}/graphql.json"
             headers = {"X-Shopify-Access-Token": self._token()}
             body = {"query": query, "variables": variables}
-            response = client.request_once("POST", url, self.patience, json=body, headers=headers)
+            response = client.request_once("POST", url, self.limits, json=body, headers=headers)
             return _data(response.json())
 
         try:
-            return client.retrying(attempt, self.patience)
+            return client.retrying(attempt, self.limits)
         except StatusError as error:
             # A token can be revoked before its time.
             if error.status != 401 or not _tokens.pop(settings.CHATBOT_STORE_URL, None):
                 raise
-        return client.retrying(attempt, self.patience)
+        return client.retrying(attempt, self.limits)
 
     def _token(self) -> str:
         address = settings.CHATBOT_STORE_URL
@@ -204,7 +204,7 @@ class Shopify(Platform):
             "client_secret": settings.CHATBOT_STORE_SECRET,
         }
         try:
-            grant = client.request_once("POST", url, self.patience, data=form).json()
+            grant = client.request_once("POST", url, self.limits, data=form).json()
         except StatusError as error:
             problem = _(
                 "Shopify refused the client id and secret (HTTP %d). Check them, and that the app "
@@ -271,7 +271,7 @@ def _order(node: Json) -> Order:
         email=node["email"] or "",
         customer_id=_number(node["customer"]) if node.get("customer") else "",
         placed_on=datetime.fromisoformat(node["createdAt"]).astimezone(current_shop().zone).date(),
-        items=[Item(item["name"], item["quantity"]) for item in node["lineItems"]["nodes"]],
+        items=[OrderItem(item["name"], item["quantity"]) for item in node["lineItems"]["nodes"]],
         total=Decimal(total["amount"]),
         currency=total["currencyCode"],
         tracking=[

@@ -19,7 +19,7 @@ from chatbot.knowledge.importers.sheets.privacy import is_private
 from chatbot.knowledge.models import Variant
 from chatbot.store import client
 from chatbot.store.client import StatusError, StoreError
-from chatbot.store.orders import Item, Order, Status, Tracking
+from chatbot.store.orders import Order, OrderItem, Status, Tracking
 from chatbot.store.platforms.platform import Platform, Products, Storefront, within_limits
 
 # The most that the API allows.
@@ -171,7 +171,7 @@ class WooCommerce(Platform):
     def _get(self, route: str, **query: str | int) -> client.Response:
         url = f"{settings.CHATBOT_STORE_URL}/wp-json/wc/v3/{route}"
         login = settings.CHATBOT_STORE_KEY, settings.CHATBOT_STORE_SECRET
-        return client.request("GET", url, self.patience, params=query, auth=login)
+        return client.request("GET", url, self.limits, params=query, auth=login)
 
 
 def _offer(row: Json) -> Fields:
@@ -219,7 +219,7 @@ def _order(row: Json) -> Order:
         # A guest's is 0.
         customer_id=str(row["customer_id"] or ""),
         placed_on=datetime.fromisoformat(row["date_created"]).date(),
-        items=[Item(plain_text(item["name"]), item["quantity"]) for item in row["line_items"]],
+        items=[OrderItem(plain_text(item["name"]), item["quantity"]) for item in row["line_items"]],
         total=_price(row["total"]),
         currency=row["currency"],
         tracking=[

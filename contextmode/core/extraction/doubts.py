@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from contextmode.core.extraction import splicing, stance
+from contextmode.core.extraction.correction_context import Change, CorrectionContext, Effect
 from contextmode.core.extraction.names import places_of
 from contextmode.core.extraction.recognisers import address
-from contextmode.core.extraction.revision import Change, Effect, Revision
 from contextmode.core.extraction.rules import Kind, Recogniser
 from contextmode.core.languages import lexicon
 from contextmode.core.text.normalise import fold
@@ -31,51 +31,51 @@ _DISOWNED = lexicon.pattern("corrections", "disowned")
 _DIGITS = lexicon.pattern("corrections", "digits")
 
 
-def doubts(revision: Revision) -> Iterator[Change]:
+def doubts(context: CorrectionContext) -> Iterator[Change]:
     """A doubt for each value that is called wrong, unless the right one is given too."""
-    yield from _retyped_codes(revision)
-    for doubt in _doubted(revision):
-        yield _replacement(revision, doubt.slot, doubt.candidate.start) or doubt
-    for slot in filter(revision.in_doubt, sorted(revision.at_hand)):
-        if answer := _replacement(revision, slot, 0, alone=True):
+    yield from _retyped_codes(context)
+    for doubt in _doubted(context):
+        yield _replacement(context, doubt.slot, doubt.candidate.start) or doubt
+    for slot in filter(context.in_doubt, sorted(context.at_hand)):
+        if answer := _replacement(context, slot, 0, alone=True):
             yield answer
-    yield from _lookalikes(revision)
+    yield from _lookalikes(context)
 
 
-def _retyped_codes(revision: Revision) -> Iterator[Change]:
+def _retyped_codes(context: CorrectionContext) -> Iterator[Change]:
     """After an apology, a code like the one just given takes its place, in any sentence."""
-    for slot in sorted(revision.given_last) if stance.is_correction(revision.message) else ():
-        if splicing.recogniser(revision, slot) == Recogniser.CODE:
-            new = _replacement(revision, slot, 0)
-            if new and abs(len(new.candidate.value) - len(revision.standing[slot])) <= 2:
+    for slot in sorted(context.given_last) if stance.is_correction(context.message) else ():
+        if splicing.recogniser(context, slot) == Recogniser.CODE:
+            new = _replacement(context, slot, 0)
+            if new and abs(len(new.candidate.value) - len(context.standing[slot])) <= 2:
                 yield new
 
 
-def _lookalikes(revision: Revision) -> Iterator[Change]:
+def _lookalikes(context: CorrectionContext) -> Iterator[Change]:
     """However it is worded, a number that is nearly one just given puts that value in doubt."""
     numbers = [
         number
-        for number in islice(revision.statements(splicing.NUMBER), MAX_NUMBERS)
-        if not any(found.candidate.overlaps(*number.span()) for found in revision.found)
+        for number in islice(context.statements(splicing.NUMBER), MAX_NUMBERS)
+        if not any(found.candidate.overlaps(*number.span()) for found in context.found)
     ]
-    for slot in sorted(revision.at_hand) if numbers else ():
+    for slot in sorted(context.at_hand) if numbers else ():
         for number in numbers:
             digits = number[0].replace("-", "")
-            slip = slot in revision.given_last and _is_lookalike(revision, slot, digits)
-            if slip or _is_of_same_series(revision, slot, number[0]):
-                yield from revision.about(Effect.DOUBTS, [slot], *number.span())
+            slip = slot in context.given_last and _is_lookalike(context, slot, digits)
+            if slip or _is_of_same_series(context, slot, number[0]):
+                yield from context.about(Effect.DOUBTS, [slot], *number.span())
 
 
-def _is_of_same_series(revision: Revision, slot: str, new: str) -> bool:
+def _is_of_same_series(context: CorrectionContext, slot: str, new: str) -> bool:
     """A shop's order numbers are of one length, and begin alike."""
-    old = fold(revision.standing[slot])
+    old = fold(context.standing[slot])
     alike = len(new) == len(old) >= MIN_REPLACEMENT and new[:SERIES] == old[:SERIES]
-    return alike and new != old and splicing.recogniser(revision, slot) == Recogniser.CODE
+    return alike and new != old and splicing.recogniser(context, slot) == Recogniser.CODE
 
 
-def _is_lookalike(revision: Revision, slot: str, new: str) -> bool:
-    value = fold(revision.standing[slot])
-    if splicing.is_code(revision, slot):
+def _is_lookalike(context: CorrectionContext, slot: str, new: str) -> bool:
+    value = fold(context.standing[slot])
+    if splicing.is_code(context, slot):
         old = value.replace("-", "")[-len(new) :]
         return len(new) >= MIN_REPLACEMENT and new != old and splicing.is_slip(old, new)
     # An address's numbers are short, so only the same digits in another order are telling.
@@ -83,81 +83,79 @@ def _is_lookalike(revision: Revision, slot: str, new: str) -> bool:
     return new not in olds and sorted(new) in map(sorted, olds)
 
 
-def _doubted(revision: Revision) -> Iterator[Change]:
-    for match in revision.statements(_WRONG) if revision.names else ():
-        if not revision.is_negated(match.start()):
-            yield from revision.about(
-                Effect.DOUBTS, revision.slots_in(*match.span()), *match.span()
-            )
-    for slot, value in revision.standing.items():
-        if splicing.recogniser(revision, slot) == Recogniser.ADDRESS:
-            for span in _moves(revision, fold(value)):
-                yield from revision.about(Effect.DOUBTS, [slot], *span)
+def _doubted(context: CorrectionContext) -> Iterator[Change]:
+    for match in context.statements(_WRONG) if context.names else ():
+        if not context.is_negated(match.start()):
+            yield from context.about(Effect.DOUBTS, context.slots_in(*match.span()), *match.span())
+    for slot, value in context.standing.items():
+        if splicing.recogniser(context, slot) == Recogniser.ADDRESS:
+            for span in _moves(context, fold(value)):
+                yield from context.about(Effect.DOUBTS, [slot], *span)
     # With no name, only what was said last can be meant.
-    decided = {slot for slot in revision.at_hand if revision.slots[slot].value_labels}
-    last = revision.given_last
-    if revision.named:
-        last = last & revision.slots_in(0, len(revision.marked), loose=True)
-    for match in revision.statements(_DISOWNED) if last else ():
-        if revision.is_alone(*match.span()):
-            yield from revision.about(Effect.DOUBTS, last, *match.span())
-    for match in revision.statements(_THAT_IS_WRONG) if last else ():
-        if revision.is_all(*match.span()) and not revision.is_negated(match.start()):
-            yield from revision.about(Effect.DOUBTS, last, *match.span())
-    for match in revision.statements(_SECOND_THOUGHTS) if decided else ():
+    decided = {slot for slot in context.at_hand if context.slots[slot].value_labels}
+    last = context.given_last
+    if context.named:
+        last = last & context.slots_in(0, len(context.marked), loose=True)
+    for match in context.statements(_DISOWNED) if last else ():
+        if context.is_alone(*match.span()):
+            yield from context.about(Effect.DOUBTS, last, *match.span())
+    for match in context.statements(_THAT_IS_WRONG) if last else ():
+        if context.is_all(*match.span()) and not context.is_negated(match.start()):
+            yield from context.about(Effect.DOUBTS, last, *match.span())
+    for match in context.statements(_SECOND_THOUGHTS) if decided else ():
         # Straight after a decision, any reason may follow: "never mind, it works now".
-        reasoned = revision.is_alone(*match.span()) and not (revision.found or revision.named)
-        meant = revision.is_all(*match.span()) or (reasoned and decided <= last)
-        if meant and not revision.is_negated(match.start()):
-            yield from revision.about(Effect.DOUBTS, decided, *match.span())
-    if not revision.found and len(revision.marked) <= MAX_UNREAD_CORRECTION:
-        yield from _unread_corrections(revision)
+        reasoned = context.is_alone(*match.span()) and not (context.found or context.named)
+        meant = context.is_all(*match.span()) or (reasoned and decided <= last)
+        if meant and not context.is_negated(match.start()):
+            yield from context.about(Effect.DOUBTS, decided, *match.span())
+    if not context.found and len(context.marked) <= MAX_UNREAD_CORRECTION:
+        yield from _unread_corrections(context)
 
 
-def _unread_corrections(revision: Revision) -> Iterator[Change]:
+def _unread_corrections(context: CorrectionContext) -> Iterator[Change]:
     """A slip is owned up to in words of a value just given, but no rule can make out the cure."""
-    if stance.is_correction(revision.message):
-        codes = [slot for slot in revision.given_last if splicing.is_code(revision, slot)]
-        for match in revision.statements(_DIGITS):
-            yield from revision.about(Effect.DOUBTS, codes, *match.span())
-    slip = next(revision.statements(_SLIP), None) if revision.given_last else None
-    if slip and not revision.is_negated(slip.start()):
-        said = set(search_terms(revision.message.text))
-        for slot in sorted(revision.given_last):
-            value = revision.standing[slot]
+    if stance.is_correction(context.message):
+        codes = [slot for slot in context.given_last if splicing.is_code(context, slot)]
+        for match in context.statements(_DIGITS):
+            yield from context.about(Effect.DOUBTS, codes, *match.span())
+    slip = next(context.statements(_SLIP), None) if context.given_last else None
+    if slip and not context.is_negated(slip.start()):
+        said = set(search_terms(context.message.text))
+        for slot in sorted(context.given_last):
+            value = context.standing[slot]
             terms = {term for term in search_terms(value) if len(term) > 1 or len(value) < 4}
-            if said & terms and not revision.slots[slot].value_labels:
-                yield from revision.about(Effect.DOUBTS, [slot], *slip.span())
+            if said & terms and not context.slots[slot].value_labels:
+                yield from context.about(Effect.DOUBTS, [slot], *slip.span())
 
 
-def _moves(revision: Revision, old: str) -> Iterator[tuple[int, int]]:
+def _moves(context: CorrectionContext, old: str) -> Iterator[tuple[int, int]]:
     """Where the message says that the parcel, or the customer, is not at the `old` address."""
-    message = revision.message
-    for match in revision.statements(_ELSEWHERE, message.lower):
-        if not revision.is_negated(match.start()):
+    message = context.message
+    for match in context.statements(_ELSEWHERE, message.lower):
+        if not context.is_negated(match.start()):
             yield match.span()
-    for match in (each for form in _NOT_THERE for each in revision.statements(form, message.lower)):
+    for match in (each for form in _NOT_THERE for each in context.statements(form, message.lower)):
         if address.is_in(old, match["place"]):
             yield match.span()
-    for match in (each for form in _TOWARDS for each in revision.statements(form, message.lower)):
+    for match in (each for form in _TOWARDS for each in context.statements(form, message.lower)):
         town = address.is_town(message.text[slice(*match.span("place"))])
         known = places_of(match["place"].split()[0], old)
         asked = stance.is_question(message, *match.span()) and not stance.is_correction(message)
-        taken = any(found.candidate.overlaps(*match.span("place")) for found in revision.found)
-        if town and not (known or asked or taken or revision.is_negated(match.start())):
+        taken = any(found.candidate.overlaps(*match.span("place")) for found in context.found)
+        if town and not (known or asked or taken or context.is_negated(match.start())):
             yield match.span()
 
 
 def _replacement(
-    revision: Revision, slot: str, after: int, *, alone: bool = False
+    context: CorrectionContext, slot: str, after: int, *, alone: bool = False
 ) -> Change | None:
     """The value that a message gives for a slot that it calls wrong, in any later sentence."""
-    message, old = revision.message, revision.standing[slot]
-    taken = [match.candidate for match in revision.found if not match.corrects]
-    for matcher in revision.matchers.get(slot, ()):
+    message, old = context.message, context.standing[slot]
+    taken = [match.candidate for match in context.found if not match.corrects]
+    for matcher in context.matchers.get(slot, ()):
         if matcher.rule.kind != Kind.RECOGNISER and not matcher.rule.asked:
             continue
-        for new in reversed(revision.candidates(matcher.search)):
+        for new in reversed(context.candidates(matcher.search)):
             short = len(new.value) < min(MIN_REPLACEMENT, len(old) - 1)
             if new.start < after or new.value == old or (new.bare and short):
                 continue
@@ -166,7 +164,7 @@ def _replacement(
             # Any word can pass for a name, so it takes a capital.
             if matcher.rule.recogniser == Recogniser.NAME and new.value[0].islower():
                 continue
-            whole = revision.is_all if alone else revision.is_alone
+            whole = context.is_all if alone else context.is_alone
             asked = stance.is_question(message, new.start, new.end)
             if whole(new.start, new.end) and matcher.allows(message, new) and not asked:
                 return Change(Effect.REPLACES, slot, replace(new, passing=False))

@@ -7,6 +7,7 @@ from itertools import islice
 from types import MappingProxyType
 
 from contextmode.core.extraction import stance
+from contextmode.core.extraction.correction_context import CorrectionContext
 from contextmode.core.extraction.corrections import corrections
 from contextmode.core.extraction.cues import question_in
 from contextmode.core.extraction.findings import Conflict, Extraction, Situation
@@ -15,7 +16,6 @@ from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.names import Nouns
 from contextmode.core.extraction.outcome import finding_of, revised
 from contextmode.core.extraction.recognisers import Search
-from contextmode.core.extraction.revision import Revision
 from contextmode.core.extraction.rules import Kind, Recogniser, Rule
 from contextmode.core.extraction.values import read_value
 from contextmode.core.facts import Origin
@@ -61,10 +61,10 @@ class RuleSet:
         matches = self._matches(message, situation, candidates)
         winners, conflicts = _settle(matches)
         winners = _without_asides(message, winners, matches, situation)
-        revision = Revision(
+        context = CorrectionContext(
             message, situation, self.slots, self._by_slot, self._nouns, candidates, winners
         )
-        found = revised(revision)
+        found = revised(context)
         return replace(
             found,
             findings=found.findings[-MAX_FINDINGS:],

@@ -6,9 +6,14 @@ from dataclasses import replace
 from itertools import islice
 
 from contextmode.core.extraction import splicing, stance
+from contextmode.core.extraction.correction_context import (
+    Change,
+    CorrectionContext,
+    Effect,
+    is_filler,
+)
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.names import places_of
-from contextmode.core.extraction.revision import Change, Effect, Revision, is_filler
 from contextmode.core.extraction.rules import Recogniser
 from contextmode.core.languages import lexicon
 from contextmode.core.text.normalise import fold
@@ -22,83 +27,81 @@ _LABELLED = {
 }
 
 
-def new_part_changes(revision: Revision) -> list[Change]:
-    return _ending(revision) or _labelled(revision) or _one_number(revision)
+def new_part_changes(context: CorrectionContext) -> list[Change]:
+    return _ending(context) or _labelled(context) or _one_number(context)
 
 
-def _ending(revision: Revision) -> list[Change]:
+def _ending(context: CorrectionContext) -> list[Change]:
     """ "The last two digits are 92"."""
-    for match in (each for pattern in _ENDINGS for each in revision.statements(pattern)):
-        codes = {slot for slot in revision.standing if splicing.is_code(revision, slot)}
-        slots = codes & (revision.slots_in(0, len(revision.marked), loose=True) or revision.at_hand)
-        if not slots or not revision.is_alone(*match.span()):
+    for match in (each for pattern in _ENDINGS for each in context.statements(pattern)):
+        codes = {slot for slot in context.standing if splicing.is_code(context, slot)}
+        slots = codes & (context.slots_in(0, len(context.marked), loose=True) or context.at_hand)
+        if not slots or not context.is_alone(*match.span()):
             continue
         digits, [slot, *others] = match["new"], sorted(slots)
-        if any(revision.standing[each].endswith(digits) for each in slots):
-            return revision.about(Effect.KEEPS, slots, *match.span(), claiming=True)
-        value = revision.standing[slot]
-        if not others and stance.is_correction(revision.message) and len(digits) < len(value):
+        if any(context.standing[each].endswith(digits) for each in slots):
+            return context.about(Effect.KEEPS, slots, *match.span(), exclusive=True)
+        value = context.standing[slot]
+        if not others and stance.is_correction(context.message) and len(digits) < len(value):
             end = len(value)
-            place = splicing.place_at(revision, slot, value, (end - len(digits), end), digits)
-            if " " not in value and (new := splicing.spliced(revision, place)):
+            place = splicing.place_at(context, slot, value, (end - len(digits), end), digits)
+            if " " not in value and (new := splicing.spliced(context, place)):
                 new = replace(new, start=match.start("new"), end=match.end("new"))
                 return [Change(Effect.REPLACES, slot, new, match.span())]
-        return revision.about(Effect.DOUBTS, slots, *match.span(), claiming=True)
+        return context.about(Effect.DOUBTS, slots, *match.span(), exclusive=True)
     return []
 
 
-def _labelled(revision: Revision) -> list[Change]:
+def _labelled(context: CorrectionContext) -> list[Change]:
     """ "Sorry, apartment 9": a number goes where the address has the same label."""
-    message = revision.message
-    for slot, value in revision.standing.items():
-        if splicing.recogniser(revision, slot) != Recogniser.ADDRESS:
+    message = context.message
+    for slot, value in context.standing.items():
+        if splicing.recogniser(context, slot) != Recogniser.ADDRESS:
             continue
         said = list(_labelled_parts(message.lower))
         if not said or not (
-            slot in revision.at_hand or slot in revision.slots_in(0, len(message.text))
+            slot in context.at_hand or slot in context.slots_in(0, len(message.text))
         ):
             continue
         span = min(each.start() for _, each in said), max(each.end() for _, each in said)
-        rivals = (match for match in revision.found if match.rule.slot in revision.at_hand)
+        rivals = (match for match in context.found if match.rule.slot in context.at_hand)
         if any(
             m.rule.slot != slot or not m.candidate.bare for m in rivals if m.candidate.end > span[0]
         ):
             continue
-        rest = revision.marked[: span[1]]
+        rest = context.marked[: span[1]]
         for _, each in said:
             rest = rest[: each.start()] + " " * len(each[0]) + rest[each.end() :]
-        if not (
-            is_filler(rest[span[0] :]) and revision.is_alone(*span) and revision.is_meant(*span)
-        ):
+        if not (is_filler(rest[span[0] :]) and context.is_alone(*span) and context.is_meant(*span)):
             continue
         new = _with_parts(value, said, message)
         if new == value:
             continue
-        if new and (stance.is_correction(message) or revision.in_doubt(slot)):
+        if new and (stance.is_correction(message) or context.in_doubt(slot)):
             return [Change(Effect.REPLACES, slot, Candidate(new, *said[-1][1].span("new")), span)]
-        return revision.about(Effect.DOUBTS, [slot], *span, claiming=True)
+        return context.about(Effect.DOUBTS, [slot], *span, exclusive=True)
     return []
 
 
-def _one_number(revision: Revision) -> list[Change]:
+def _one_number(context: CorrectionContext) -> list[Change]:
     """说错了，是602, just after an address: it replaces the one number that it is a slip for."""
-    message, numbers = revision.message, list(islice(splicing.NUMBER.finditer(revision.marked), 2))
+    message, numbers = context.message, list(islice(splicing.NUMBER.finditer(context.marked), 2))
     if len(numbers) != 1 or not stance.is_correction(message):
         return []
     span = numbers[0].span()
-    slots = revision.slots_in(0, len(message.text)) or revision.given_last
+    slots = context.slots_in(0, len(message.text)) or context.given_last
     new = message.text[slice(*span)]
-    if any(match.rule.slot in revision.standing for match in revision.found):
+    if any(match.rule.slot in context.standing for match in context.found):
         return []
-    if not (revision.is_all(*span) and revision.is_meant(*span)):
+    if not (context.is_all(*span) and context.is_meant(*span)):
         return []
     for slot in sorted(slots):
-        value = revision.standing[slot]
-        if splicing.recogniser(revision, slot) != Recogniser.ADDRESS or places_of(new, value):
+        value = context.standing[slot]
+        if splicing.recogniser(context, slot) != Recogniser.ADDRESS or places_of(new, value):
             continue
         near = [old for old in splicing.NUMBER.finditer(value) if splicing.is_slip(old[0], new)]
         if len(near) != 1:
-            return revision.about(Effect.DOUBTS, [slot], *span, claiming=True)
+            return context.about(Effect.DOUBTS, [slot], *span, exclusive=True)
         value = value[: near[0].start()] + new + value[near[0].end() :]
         return [Change(Effect.REPLACES, slot, Candidate(value, *span), span)]
     return []

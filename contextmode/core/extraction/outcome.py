@@ -4,39 +4,39 @@ from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 
+from contextmode.core.extraction.correction_context import Change, CorrectionContext, Effect
 from contextmode.core.extraction.corrections import retractions
 from contextmode.core.extraction.doubts import doubts
 from contextmode.core.extraction.findings import Extraction, Finding
 from contextmode.core.extraction.matching import RuleMatch
 from contextmode.core.extraction.message import Candidate, Message
 from contextmode.core.extraction.parts import part_changes
-from contextmode.core.extraction.revision import Change, Effect, Revision
-from contextmode.core.extraction.second_thoughts import second_thoughts
+from contextmode.core.extraction.reversals import reversals
 from contextmode.core.text.sentences import boundaries
 
 MAX_DOUBT_LENGTH = 200
 
 
-def revised(revision: Revision) -> Extraction:
+def revised(context: CorrectionContext) -> Extraction:
     """A corrected part comes first, since the 602 of 不是502，是602 is no value of its own.
 
     Then come new values, values taken back by name, and all else that is said about one.
     """
-    message, standing = revision.message, revision.situation.standing
-    parts = {change.slot: change for change in part_changes(revision)}
+    message, standing = context.message, context.situation.standing
+    parts = {change.slot: change for change in part_changes(context)}
     found = [
         match
-        for match in revision.found
-        if not any(match.candidate.overlaps(*c.claims) for c in parts.values())
+        for match in context.found
+        if not any(match.candidate.overlaps(*c.matched_span) for c in parts.values())
     ]
     filled = {*parts, *(match.rule.slot for match in found)}
     unchanged = {slot: old for slot, old in standing.items() if slot not in filled}
-    matchers = [matcher for slot in unchanged for matcher in revision.matchers.get(slot, ())]
-    retracted = retractions(message, unchanged, matchers, revision.candidates)
+    matchers = [matcher for slot in unchanged for matcher in context.matchers.get(slot, ())]
+    retracted = retractions(message, unchanged, matchers, context.candidates)
     filled |= {match.rule.slot for match in retracted}
     changes = list(parts.values())
     # The first change to a slot is the surest.
-    for change in chain(second_thoughts(revision), doubts(revision)) if revision.standing else ():
+    for change in chain(reversals(context), doubts(context)) if context.standing else ():
         if change.slot not in filled:
             filled.add(change.slot)
             changes.append(change)
@@ -50,7 +50,7 @@ def revised(revision: Revision) -> Extraction:
     replaced = [
         replace(each, value=standing[each.slot])
         for each in having(Effect.REPLACES)
-        if revision.slots[each.slot].several and standing.get(each.slot, each.value) != each.value
+        if context.slots[each.slot].several and standing.get(each.slot, each.value) != each.value
     ]
     return Extraction(
         findings=tuple(sorted(new, key=attrgetter("start"))),

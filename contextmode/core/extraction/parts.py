@@ -4,10 +4,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from contextmode.core.extraction import splicing, stance
+from contextmode.core.extraction.correction_context import (
+    Change,
+    CorrectionContext,
+    Effect,
+    is_filler,
+)
 from contextmode.core.extraction.message import Candidate
 from contextmode.core.extraction.names import marked, places_of
 from contextmode.core.extraction.new_parts import new_part_changes
-from contextmode.core.extraction.revision import Change, Effect, Revision, is_filler
 from contextmode.core.extraction.rules import Recogniser
 from contextmode.core.extraction.splicing import Place
 from contextmode.core.languages import lexicon
@@ -38,30 +43,30 @@ class Swap:
     span: tuple[int, int]
 
 
-def part_changes(revision: Revision) -> list[Change]:
+def part_changes(context: CorrectionContext) -> list[Change]:
     # "42 Oak Street. Sorry, 24 not 42" corrects its own message.
-    if not (revision.standing or revision.found) or not _HINT.search(revision.message.lower):
+    if not (context.standing or context.found) or not _HINT.search(context.message.lower):
         return []
     changes: list[Change] = []
-    values = dict(revision.standing)
-    for swap in _swaps(revision):
+    values = dict(context.standing)
+    for swap in _swaps(context):
         own = {
             match.rule.slot: match.candidate.value
-            for match in revision.found
-            if match.candidate.end <= swap.span[0] and not revision.slots[match.rule.slot].always
+            for match in context.found
+            if match.candidate.end <= swap.span[0] and not context.slots[match.rule.slot].always
         }
         amended = {each.slot: each.candidate.value for each in changes}
-        changes += _swapped(revision, swap, values | own | amended, {*own, *amended})
+        changes += _swapped(context, swap, values | own | amended, {*own, *amended})
     if any(change.effect is Effect.REPLACES for change in changes):
         return changes
-    return _two_numbers(revision) or changes or new_part_changes(revision)
+    return _two_numbers(context) or changes or new_part_changes(context)
 
 
-def _swaps(revision: Revision) -> list[Swap]:
-    message, swaps = revision.message, list[Swap]()
-    text = marked(message.lower, revision.named)
+def _swaps(context: CorrectionContext) -> list[Swap]:
+    message, swaps = context.message, list[Swap]()
+    text = marked(message.lower, context.named)
     for pattern in _SWAPS:
-        for match in islice(revision.statements(pattern, text), MAX_SWAPS):
+        for match in islice(context.statements(pattern, text), MAX_SWAPS):
             start, end = match.span()
             if not any(start < swap.span[1] and swap.span[0] < end for swap in swaps):
                 first, last = match.span("new") if "new" in pattern.groupindex else (end, end)
@@ -71,34 +76,34 @@ def _swaps(revision: Revision) -> list[Swap]:
 
 
 def _swapped(
-    revision: Revision, swap: Swap, values: dict[str, str], just_given: set[str]
+    context: CorrectionContext, swap: Swap, values: dict[str, str], just_given: set[str]
 ) -> list[Change]:
-    named = revision.slots_in(0, swap.span[1], loose=True) or revision.slots_in(*swap.span)
-    at_hand = revision.at_hand | just_given
+    named = context.slots_in(0, swap.span[1], loose=True) or context.slots_in(*swap.span)
+    at_hand = context.at_hand | just_given
     places = [
         place
         for slot, value in values.items()
-        for place in splicing.places(revision, slot, value, swap.old, swap.new.value)
+        for place in splicing.places(context, slot, value, swap.old, swap.new.value)
     ]
     places = [place for place in places if place.slot in named] or places
     if not named & {place.slot for place in places}:
         named = set()
-        places = _plausible(revision, swap, places, at_hand)
-    places = _likeliest(revision, swap, places)
-    if any(_is_whole_value(revision, swap, place) for place in places) or not places:
+        places = _plausible(context, swap, places, at_hand)
+    places = _likeliest(context, swap, places)
+    if any(_is_whole_value(context, swap, place) for place in places) or not places:
         return []
     [place, *others] = places
-    plain = revision.is_alone(*swap.span) and place.plain
+    plain = context.is_alone(*swap.span) and place.plain
     if not others and swap.new.value and (named or plain):
-        sure = named or _is_certain(revision, swap, place, at_hand)
-        if sure and (new := splicing.spliced(revision, place)):
+        sure = named or _is_certain(context, swap, place, at_hand)
+        if sure and (new := splicing.spliced(context, place)):
             new = replace(new, start=swap.new.start, end=swap.new.end)
             return [Change(Effect.REPLACES, place.slot, new, swap.span)]
     # Words that may be about something else put only what was just said in doubt, unless they
     # are plainly a correction of a number.
     numbered = any(map(str.isdigit, swap.old))
     recent = len(place.old) > 1 and any(each.slot in at_hand for each in places)
-    if not (named or recent or (plain and (numbered or stance.is_correction(revision.message)))):
+    if not (named or recent or (plain and (numbered or stance.is_correction(context.message)))):
         return []
     doubted = {place.slot: values[place.slot] for place in places}
     return [
@@ -108,12 +113,12 @@ def _swapped(
 
 
 def _plausible(
-    revision: Revision, swap: Swap, places: list[Place], at_hand: set[str]
+    context: CorrectionContext, swap: Swap, places: list[Place], at_hand: set[str]
 ) -> list[Place]:
     """After "I wear size 42", "43 not 42" is not about an address from long before."""
-    situation = revision.situation
+    situation = context.situation
     talk = fold(f"{situation.recent[-2000:]}\n{situation.previous[-2000:]}")
-    talk += revision.message.lower[: swap.span[0]]
+    talk += context.message.lower[: swap.span[0]]
     return [
         place
         for place in places
@@ -121,21 +126,21 @@ def _plausible(
     ]
 
 
-def _likeliest(revision: Revision, swap: Swap, places: list[Place]) -> list[Place]:
+def _likeliest(context: CorrectionContext, swap: Swap, places: list[Place]) -> list[Place]:
     """Digits inside a long number are there by chance, if they stand by themselves elsewhere."""
-    clause = revision.message.clause(*swap.span)
-    if _FIRST.search(revision.message.lower, *clause):
+    clause = context.message.clause(*swap.span)
+    if _FIRST.search(context.message.lower, *clause):
         places = [place for place in places if place.inside][:1] or places
-    elif _LAST.search(revision.message.lower, *clause):
+    elif _LAST.search(context.message.lower, *clause):
         places = [place for place in places if place.end == len(place.value)] or places
     if all(place.inside for place in places):
         return places
     return [place for place in places if not place.inside or place.is_ending]
 
 
-def _is_whole_value(revision: Revision, swap: Swap, place: Place) -> bool:
+def _is_whole_value(context: CorrectionContext, swap: Swap, place: Place) -> bool:
     """Whether the words give a new value in full, which is for the rules to read."""
-    for match in revision.found:
+    for match in context.found:
         found = match.candidate
         if match.rule.slot != place.slot or found.end <= swap.span[0]:
             continue
@@ -148,15 +153,15 @@ def _is_whole_value(revision: Revision, swap: Swap, place: Place) -> bool:
     return False
 
 
-def _is_certain(revision: Revision, swap: Swap, place: Place, at_hand: set[str]) -> bool:
-    situation, start = revision.situation, swap.span[0]
-    said = f"{fold(situation.recent[-2000:])}\n{revision.message.lower[:start]}"
+def _is_certain(context: CorrectionContext, swap: Swap, place: Place, at_hand: set[str]) -> bool:
+    situation, start = context.situation, swap.span[0]
+    said = f"{fold(situation.recent[-2000:])}\n{context.message.lower[:start]}"
     # In "size 42, to 42 Oak Street", either may be meant.
     elsewhere = places_of(swap.old, said.replace(fold(place.value), " "))
     if (
         elsewhere
         and fold(place.value) in said
-        and not (place.is_all or revision.in_doubt(place.slot))
+        and not (place.is_all or context.in_doubt(place.slot))
     ):
         return False
     if any(map(str.isdigit, place.old)):
@@ -164,31 +169,31 @@ def _is_certain(revision: Revision, swap: Swap, place: Place, at_hand: set[str])
     return place.slot in at_hand or len(swap.old.split()) > 1 or not swap.old.isascii()
 
 
-def _two_numbers(revision: Revision) -> list[Change]:
+def _two_numbers(context: CorrectionContext) -> list[Change]:
     """However it is worded: of two numbers, the one that a value holds gives way to the other."""
-    numbers = list(islice(splicing.NUMBER.finditer(revision.marked), 3))
+    numbers = list(islice(splicing.NUMBER.finditer(context.marked), 3))
     if len(numbers) != 2:
         return []
-    between = revision.marked[numbers[0].end() : numbers[1].start()]
+    between = context.marked[numbers[0].end() : numbers[1].start()]
     if between in _INSIDE_A_NUMBER:
         return []
     span = numbers[0].start(), numbers[1].end()
     # Between a number and a slip for it, any few words will do.
     slip = splicing.is_slip(numbers[0][0], numbers[1][0]) and len(between) <= MAX_BETWEEN
     plain = slip or is_filler(_TURNS_INTO.sub("", between))
-    if not (plain and (_TURNS_INTO.search(between) or stance.is_correction(revision.message))):
+    if not (plain and (_TURNS_INTO.search(between) or stance.is_correction(context.message))):
         return []
-    if not revision.is_meant(*span):
+    if not context.is_meant(*span):
         return []
     readings = [
         changes
         for old, new in (numbers, numbers[::-1])
         for swap in [
-            Swap(old[0], Candidate(revision.message.text[slice(*new.span())], *new.span()), span)
+            Swap(old[0], Candidate(context.message.text[slice(*new.span())], *new.span()), span)
         ]
-        if (changes := _swapped(revision, swap, revision.standing, set()))
+        if (changes := _swapped(context, swap, context.standing, set()))
     ]
     if len(readings) < 2:
         return readings[0] if readings else []
     slots = {change.slot for changes in readings for change in changes}
-    return revision.about(Effect.DOUBTS, slots, *span, claiming=True)
+    return context.about(Effect.DOUBTS, slots, *span, exclusive=True)

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+from contextmode.core.extraction.correction_context import CorrectionContext, is_filler
 from contextmode.core.extraction.message import Candidate
 from contextmode.core.extraction.names import places_of
 from contextmode.core.extraction.recognisers import address
 from contextmode.core.extraction.recognisers.numbers import TO_DIGITS
-from contextmode.core.extraction.revision import Revision, is_filler
 from contextmode.core.extraction.rules import Kind, Recogniser
 from contextmode.core.extraction.values import fields_after, read_value
 from contextmode.core.text.normalise import fold
@@ -57,28 +57,30 @@ class Place:
         return self.inside and len(self.old) < 3
 
 
-def recogniser(revision: Revision, slot: str) -> str:
-    rules = (matcher.rule for matcher in revision.matchers.get(slot, ()))
+def recogniser(context: CorrectionContext, slot: str) -> str:
+    rules = (matcher.rule for matcher in context.matchers.get(slot, ()))
     return next((rule.recogniser for rule in rules if rule.kind == Kind.RECOGNISER), "")
 
 
-def is_code(revision: Revision, slot: str) -> bool:
+def is_code(context: CorrectionContext, slot: str) -> bool:
     """Whether the slot holds a run of digits, such as a phone's or an order's number."""
-    return recogniser(revision, slot) in (Recogniser.PHONE, Recogniser.CODE)
+    return recogniser(context, slot) in (Recogniser.PHONE, Recogniser.CODE)
 
 
-def place_at(revision: Revision, slot: str, value: str, span: tuple[int, int], new: str) -> Place:
-    return Place(slot, recogniser(revision, slot), value, *span, new)
+def place_at(
+    context: CorrectionContext, slot: str, value: str, span: tuple[int, int], new: str
+) -> Place:
+    return Place(slot, recogniser(context, slot), value, *span, new)
 
 
-def places(revision: Revision, slot: str, value: str, old: str, new: str) -> list[Place]:
+def places(context: CorrectionContext, slot: str, value: str, old: str, new: str) -> list[Place]:
     """Each place in `value` that `old` can mean."""
-    kind = recogniser(revision, slot)
+    kind = recogniser(context, slot)
     # "July, not June" names a part of the words that the day was given in.
-    typed = _as_typed(revision, slot, value) if kind == Recogniser.DATE else ""
+    typed = _as_typed(context, slot, value) if kind == Recogniser.DATE else ""
     value = typed or value
     lower = fold(value)
-    if len(lower) != len(value) or revision.slots[slot].value_labels:
+    if len(lower) != len(value) or context.slots[slot].value_labels:
         return []
     old, new = old.lstrip("#.@"), new.lstrip("#.@")
     if kind == Recogniser.PHONE and value.startswith("+"):
@@ -93,7 +95,7 @@ def places(revision: Revision, slot: str, value: str, old: str, new: str) -> lis
     return found if typed or kind in _WITH_PARTS else [place for place in found if place.is_all]
 
 
-def spliced(revision: Revision, place: Place) -> Candidate | None:
+def spliced(context: CorrectionContext, place: Place) -> Candidate | None:
     """The value with its new part, or None where that would not be a value of the same sort."""
     new = place.new
     if place.value[place.start].isupper() and place.recogniser != Recogniser.EMAIL:
@@ -106,15 +108,15 @@ def spliced(revision: Revision, place: Place) -> Candidate | None:
         return Candidate(text, 0, 0) if fits else None
     if place.inside and place.old.isdigit() != new.isdigit():
         return None
-    slot, matchers = revision.slots[place.slot], revision.matchers.get(place.slot, ())
+    slot, matchers = context.slots[place.slot], context.matchers.get(place.slot, ())
     before, after = (
-        read_value(each, slot, matchers, revision.situation) for each in (place.value, text)
+        read_value(each, slot, matchers, context.situation) for each in (place.value, text)
     )
     if after is None or (
         place.recogniser == Recogniser.PHONE and after.bare and before and not before.bare
     ):
         return None
-    fact = revision.situation.facts.get(place.slot)
+    fact = context.situation.facts.get(place.slot)
     return replace(after, fields=fields_after(fact.evidence.fields if fact else {}, after))
 
 
@@ -136,13 +138,13 @@ def moves(place: Place) -> bool:
     return address.is_locality(place.value, *span) or address.names_locality(place.new)
 
 
-def _as_typed(revision: Revision, slot: str, value: str) -> str:
+def _as_typed(context: CorrectionContext, slot: str, value: str) -> str:
     """The customer's words for a value, if they would still give it by themselves."""
-    fact = revision.situation.facts.get(slot)
+    fact = context.situation.facts.get(slot)
     if fact is None:
         return ""
-    words, matchers = fact.evidence.text, revision.matchers.get(slot, ())
-    read = read_value(words, revision.slots[slot], matchers, revision.situation)
+    words, matchers = fact.evidence.text, context.matchers.get(slot, ())
+    read = read_value(words, context.slots[slot], matchers, context.situation)
     return words if read and read.value == value else ""
 
 

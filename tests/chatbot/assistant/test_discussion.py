@@ -2,7 +2,7 @@
 
 import pytest
 
-from chatbot.conversations.transcripts import open_with_transcript
+from chatbot.conversations.transcript_import import open_with_transcript
 from chatbot.knowledge.models import FaqEntry, Product
 from contextmode.core.messages import Source
 from contextmode.services.transcript import Entry

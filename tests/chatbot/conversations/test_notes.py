@@ -7,7 +7,7 @@ from django.urls import reverse
 from chatbot.conversations.handoff import takeover
 from chatbot.conversations.privacy import erasure
 from chatbot.conversations.privacy.export import export
-from chatbot.conversations.transcripts import open_with_transcript
+from chatbot.conversations.transcript_import import open_with_transcript
 from chatbot.conversations.turn import postprocess
 from contextmode.core.messages import Source
 from contextmode.models import Note

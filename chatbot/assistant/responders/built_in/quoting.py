@@ -7,7 +7,7 @@ from chatbot.assistant.responders.built_in.phrases import Answer, say
 from chatbot.assistant.wording import says
 from contextmode.core.assembly import Prompt
 from contextmode.core.bm25 import Index, terms_of
-from contextmode.core.cues import is_personal, is_question, looks_back
+from contextmode.core.intents import is_personal, is_question, looks_back
 from contextmode.core.messages import Message, Source
 from contextmode.core.note_taking import has_content, staff_statement
 from contextmode.core.notes import Weight, as_said, identifies

@@ -5,14 +5,14 @@ from dataclasses import replace
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.discussion import products_named
 from chatbot.assistant.people import Handoff
-from chatbot.assistant.responders.built_in import buying, describing, orders, remembering
+from chatbot.assistant.responders.built_in import buying, describing, fact_replies, orders
 from chatbot.assistant.responders.built_in.phrases import Answer, say
 from chatbot.assistant.responders.built_in.question import Question
 from chatbot.assistant.responders.built_in.shopping import Shopping
 from chatbot.assistant.sections import opening_hours
 from chatbot.assistant.tools import Effects
 from chatbot.assistant.wording import cues
-from contextmode.core.cues import is_personal, is_question
+from contextmode.core.intents import is_personal, is_question
 from contextmode.core.messages import Message
 from contextmode.core.text.keywords import mentions
 from contextmode.core.text.sentences import clauses, join_sentences, sentences
@@ -27,16 +27,16 @@ def answer(briefing: Briefing, effects: Effects, stopped_kind: str = "") -> Answ
     """It blocks. `stopped_kind` is what the guard stopped, where this stands in for that reply."""
     prompt, language = briefing.prompt, briefing.prompt.language
     opening = [say(language, "image_unseen")] if briefing.flags.image_unseen else []
-    reply = Answer([*opening, *remembering.confirmations(prompt)])
+    reply = Answer([*opening, *fact_replies.confirmations(prompt)])
     if briefing.flags.person_asked_for:
         return reply + Answer(_calling_staff(briefing))
     if not orders.comes_first(briefing) and (bought := buying.answer(briefing, effects)):
-        return Answer([*opening, *remembering.confirmations(prompt, but="decision")]) + bought
+        return Answer([*opening, *fact_replies.confirmations(prompt, but="decision")]) + bought
     if about_order := orders.answer(briefing):
-        unable = [_with_offer(briefing, "cannot_act")] if remembering.just_decided(prompt) else []
+        unable = [_with_offer(briefing, "cannot_act")] if fact_replies.just_decided(prompt) else []
         return Answer(opening) + about_order + Answer(unable)
     reply += _each_question(briefing, effects, confirmed=bool(reply.paragraphs))
-    decided = remembering.just_decided(prompt)
+    decided = fact_replies.just_decided(prompt)
     if decided == "buy":
         reply += Answer([buying.how_to_buy(language)])
     elif decided or stopped_kind == "claim":
@@ -58,13 +58,13 @@ def _each_question(briefing: Briefing, effects: Effects, *, confirmed: bool) -> 
         question = Question.read(text, [])
         if kind := _small_talk(question):
             pleasantry = say(language, kind)
-        elif not question.has("recap") and (remembered := remembering.asked_for(prompt, text)):
+        elif not question.has("recap") and (remembered := fact_replies.asked_for(prompt, text)):
             reply += remembered
         elif not confirmed or _asks(text) or knowledge.named:
             found = Shopping(text, briefing, knowledge, effects).answer()
             if found and not found.sure and _only_gives_a_fact(question, briefing):
                 found = None
-            recalled = None if found and found.sure else remembering.recollection(prompt, text)
+            recalled = None if found and found.sure else fact_replies.recollection(prompt, text)
             reply += recalled or found or _unanswered(briefing, text, confirmed=confirmed)
             named = products_named(found.text, knowledge.discussion, language) if found else []
             knowledge = replace(
@@ -82,7 +82,7 @@ def _questions(briefing: Briefing) -> list[tuple[Message, str]]:
     """Each message, or each question of one that has several."""
     found = []
     for message in briefing.prompt.current:
-        parts = sentences(remembering.without_details(message, briefing.prompt))
+        parts = sentences(fact_replies.without_details(message, briefing.prompt))
         several = sum(part.endswith(("?", "？")) for part in parts) > 1
         found += [
             (message, part) for part in (parts if several else [join_sentences(parts)]) if part
@@ -93,7 +93,7 @@ def _questions(briefing: Briefing) -> list[tuple[Message, str]]:
 def _unanswered(briefing: Briefing, text: str, *, confirmed: bool) -> Answer:
     if _asks(text):
         return Answer([say(briefing.prompt.language, "unknown")] if confirmed else [], sure=False)
-    noted = remembering.confirmations(briefing.prompt, in_passing=True)
+    noted = fact_replies.confirmations(briefing.prompt, in_passing=True)
     if noted or confirmed:
         return Answer(noted)
     told = is_personal(text)
@@ -102,7 +102,7 @@ def _unanswered(briefing: Briefing, text: str, *, confirmed: bool) -> Answer:
 
 def _only_gives_a_fact(question: Question, briefing: Briefing) -> bool:
     """So in "my budget is $500", for which the nearest products would be a poor guess."""
-    given = remembering.words_in_passing(briefing.prompt)
+    given = fact_replies.words_in_passing(briefing.prompt)
     return bool(given) and not _asks(question.text) and question.left_after(given).size < 1
 
 

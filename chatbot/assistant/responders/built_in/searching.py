@@ -20,7 +20,7 @@ SURE_BY_NAME, SURE_BY_TEXT = 0.6, 0.8
 SAME_KIND = 0.5
 
 
-class Search:
+class ProductSearch:
     def __init__(
         self, text: str, question: Question, briefing: Briefing, knowledge: Knowledge
     ) -> None:

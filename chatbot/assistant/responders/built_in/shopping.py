@@ -8,7 +8,7 @@ from chatbot.assistant.discussion import products_named
 from chatbot.assistant.guard.buffer import folded, plain
 from chatbot.assistant.guard.figures import find_figures, find_quantities
 from chatbot.assistant.lookup import Knowledge
-from chatbot.assistant.pointing import goes_back, picks_one, pointed_at
+from chatbot.assistant.references import goes_back, picks_one, products_referred_to
 from chatbot.assistant.responders.built_in import describing, searching, totals
 from chatbot.assistant.responders.built_in.phrases import Answer, say
 from chatbot.assistant.responders.built_in.question import Question
@@ -17,7 +17,7 @@ from chatbot.knowledge import queries, retrieval
 from chatbot.knowledge.listings import Listing
 from chatbot.knowledge.search.name_context import MODEL_SUFFIXES
 from chatbot.knowledge.search.policies import CONFIDENT, ScoredPolicy
-from contextmode.core.cues import is_question
+from contextmode.core.intents import is_question
 from contextmode.core.text.words import words
 
 # An entry with this score is the answer, even where the words could be about a product.
@@ -68,8 +68,8 @@ class Shopping:
     def _score(self) -> float:
         return self._ranked[0].score if self._ranked else 0
 
-    def _search(self, question: Question) -> searching.Search:
-        return searching.Search(self._text, question, self._briefing, self._knowledge)
+    def _search(self, question: Question) -> searching.ProductSearch:
+        return searching.ProductSearch(self._text, question, self._briefing, self._knowledge)
 
     def _chosen(self, meant: Sequence[Listing]) -> list[Listing]:
         """Those that the talk has dwelt on, as against those that were only in a list."""
@@ -83,7 +83,7 @@ class Shopping:
         knowledge, language, text = self._knowledge, self._language, self._text
         named = products_named(text, knowledge.discussion, language)
         earlier = self._described(knowledge.discussed) if goes_back(text) and not named else []
-        pointed = earlier or pointed_at(self._question.text, knowledge, language)
+        pointed = earlier or products_referred_to(self._question.text, knowledge, language)
         meant = [*named, *pointed, *self._sibling()]
         if not meant and picks_one(text):
             shown = queries.listings(knowledge.discussion.last_list, language)
@@ -164,7 +164,9 @@ class Shopping:
         doubt = Answer([] if said_so else [say(language, "partly")], sure=False)
         return answer + (others or doubt) + policies
 
-    def _from_faq(self, search: searching.Search, of_product: Answer | None = None) -> Answer:
+    def _from_faq(
+        self, search: searching.ProductSearch, of_product: Answer | None = None
+    ) -> Answer:
         """The best entry. If it leaves much of the question open, the next best things too."""
         best, answer = self._ranked[0].policy, self._quote(self._ranked[:1])
         left = self._question.left_after(f"{best.title} {best.answer}")

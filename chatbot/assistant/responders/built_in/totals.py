@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from chatbot.assistant import products
-from chatbot.assistant.guard.figures import Kind
+from chatbot.assistant.guard.figures import FigureKind
 from chatbot.assistant.guard.roles import Role
 from chatbot.assistant.guard.sources import figures_in
 from chatbot.assistant.responders.built_in.phrases import say
@@ -45,7 +45,9 @@ def delivered(lines: Sequence[Line], currency: str, language: Language) -> str:
     if not (lines and ranked and ranked[0].score >= CONFIDENT):
         return ""
     stated = figures_in(ranked[0].policy.answer, "")
-    if any(s.figure.kind is not Kind.MONEY or not s.figure.may_be_in(currency) for s in stated):
+    if any(
+        s.figure.kind is not FigureKind.MONEY or not s.figure.may_be_in(currency) for s in stated
+    ):
         return ""
     free_from = {value for s in stated if s.role is Role.THRESHOLD for value in s.figure.values}
     fees = {value for s in stated for value in s.figure.values} - free_from

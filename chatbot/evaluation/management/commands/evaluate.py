@@ -16,12 +16,12 @@ from rich.table import Table
 from chatbot.evaluation import dialogues, reports, selling_report
 from chatbot.evaluation.bench import Bench, workers
 from chatbot.evaluation.dialogues import Dialogue, SellingChat
-from chatbot.evaluation.rehearsal import Outcome
+from chatbot.evaluation.playback import Outcome
 from chatbot.evaluation.reports import Report
 from chatbot.evaluation.results import Pricing
 from chatbot.evaluation.scripts import Script, script_for
 from chatbot.evaluation.tuning import tune
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.management.output import Utf8Command
 from chatbot.shop.models import ModelPrice, current_shop
 from contextmode.models import Profile
@@ -132,7 +132,7 @@ class Command(Utf8Command):
 def _conversations(given: dict[str, Any]) -> list[Dialogue | SellingChat]:
     try:
         found = [each for path in given["files"] for each in dialogues.from_file(path)]
-    except RefusedError as error:
+    except ImportRefusedError as error:
         raise CommandError(error) from error
     if not given["files"]:
         found = [*dialogues.stored(given["sample"] or STORED_BY_DEFAULT)]

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from chatbot.knowledge.cells import read_pairs
 from chatbot.knowledge.exports import PRODUCT_COLUMNS
-from chatbot.knowledge.importers.errors import RefusedError, in_row, read_each
+from chatbot.knowledge.importers.errors import ImportRefusedError, in_row, read_each
 from chatbot.knowledge.importers.incoming import Fields, IncomingProduct
 from chatbot.knowledge.importers.layouts.layout import SheetLayout
 from chatbot.knowledge.importers.layouts.rows import RowParser, as_variant
@@ -27,7 +27,7 @@ def read(records: list[Record], parser: RowParser) -> list[IncomingProduct]:
             variant = as_variant(incoming, incoming.fields.get("options", {}))
             products[-1].variants = [*(products[-1].variants or ()), variant]
         else:
-            raise RefusedError(in_row(record.number, _("A variant must follow its product.")))
+            raise ImportRefusedError(in_row(record.number, _("A variant must follow its product.")))
     for product in products:
         product.fields.pop("options", None)
     return products
@@ -70,7 +70,7 @@ def _pairs(cell: str) -> dict[str, str]:
     try:
         return read_pairs(cell)
     except ValueError as error:
-        raise RefusedError(str(error)) from error
+        raise ImportRefusedError(str(error)) from error
 
 
 LAYOUT = SheetLayout(

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.incoming import NO_SALE, OFFER_FIELDS, Fields, IncomingProduct
 from chatbot.knowledge.importers.markup import plain_text
 from chatbot.knowledge.importers.roles import PRICE_ROLES, SPECIFICATION
@@ -50,7 +50,7 @@ class RowParser:
         if code := record["currency"]:
             if named := currencies_named(code):
                 return named
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("“%(text)s” is not a currency. Write a code such as CNY or USD.") % {"text": code}
             )
         for role, unit in self.units.items():

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError, read_each
+from chatbot.knowledge.importers.errors import ImportRefusedError, read_each
 from chatbot.knowledge.importers.incoming import NO_OFFER, IncomingProduct
 from chatbot.knowledge.importers.layouts.layout import SheetLayout, has_signs
 from chatbot.knowledge.importers.layouts.rows import RowParser, allow_backorders, as_variant
@@ -34,7 +34,7 @@ def read(records: list[Record], parser: RowParser) -> list[IncomingProduct]:
 
 def _row(record: Record, parser: RowParser) -> IncomingProduct:
     if not record["handle"] and not record["name"]:
-        raise RefusedError(_("There is neither a handle nor a title."))
+        raise ImportRefusedError(_("There is neither a handle nor a title."))
     if record["name"] or "name" not in record:
         incoming = parser.product(record)
     else:

@@ -9,7 +9,7 @@ from zlib import error as ZlibError  # noqa: N812
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.files import ImportFile, ImportOptions
 from chatbot.knowledge.importers.markup import has_html, without_template_tags
 
@@ -36,7 +36,7 @@ def suffix_of(file: ImportFile) -> str:
 def page_text(file: ImportFile) -> str:
     suffix = suffix_of(file)
     if suffix in OTHER_DOCUMENTS:
-        raise RefusedError(_("This kind of document cannot be read. Save it as docx or PDF."))
+        raise ImportRefusedError(_("This kind of document cannot be read. Save it as docx or PDF."))
     _check_size(len(file.data), MAX_DOCUMENT_BYTES)
     try:
         if suffix == ".pdf":
@@ -52,7 +52,9 @@ def page_text(file: ImportFile) -> str:
         else:
             text = file.text()
     except RecursionError as error:
-        raise RefusedError(_("The document is nested too deeply. Save it as text.")) from error
+        raise ImportRefusedError(
+            _("The document is nested too deeply. Save it as text.")
+        ) from error
     _check_size(len(text), MAX_TEXT_CHARACTERS)
     return text.replace("\0", "").replace("\xa0", " ").encode(errors="replace").decode()
 
@@ -70,7 +72,7 @@ def cell_markdown(cell: str) -> str:
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
         problem = _("The document holds more than %(limit)d MB. Split it into several.")
-        raise RefusedError(problem % {"limit": limit // 2**20})
+        raise ImportRefusedError(problem % {"limit": limit // 2**20})
 
 
 def _docx_html(data: bytes) -> str:
@@ -83,7 +85,7 @@ def _docx_html(data: bytes) -> str:
             ).value
         )
     except (*_DAMAGED_DOCX, AttributeError, TypeError, RuntimeError) as error:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The file is damaged, has a password or is no Word document (%(cause)s).")
             % {"cause": error}
         ) from error

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, PyPdfError
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.headings import LONGEST_HEADING, is_marked_as_heading
 from chatbot.knowledge.importers.pages.questions import has_label
 from chatbot.languages import lexicon
@@ -51,12 +51,12 @@ def pdf_text(data: bytes) -> str:
     try:
         pages = [_lines(page) for page in _checked_pages(PdfReader(BytesIO(data)))]
     except (*_DAMAGE, NotImplementedError, ArithmeticError) as error:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The file is damaged, has a password or is no PDF (%(cause)s).") % {"cause": error}
         ) from error
     lines = _without_margins(pages)
     if not lines:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The PDF holds no text, perhaps because it is a scan. Import the original document.")
         )
     return _markdown(lines)
@@ -68,7 +68,7 @@ def _checked_pages(pdf: PdfReader) -> list[PageObject]:
         contents = page.get_contents()
         size += 0 if contents is None else len(contents.get_data())
         if len(pdf.pages) > MAX_PAGES or size > MAX_DRAWING_BYTES:
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("The PDF has more than %(pages)d pages, or too much on them. Split it.")
                 % {"pages": MAX_PAGES}
             )

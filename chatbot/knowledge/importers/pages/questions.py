@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.headings import is_marked_as_heading
 from chatbot.languages import lexicon
 from contextmode.core.text.normalise import Normalised
@@ -101,9 +101,9 @@ def _pop_heading(pair: _OpenPair) -> str:
 def _finished(pair: _OpenPair) -> QuestionAndAnswer:
     phrasings, answer = list(filter(None, pair.phrasings)), "\n".join(pair.answer or ()).strip()
     if not phrasings:
-        raise RefusedError(_("“%(text)s” has no question.") % {"text": answer[:60]})
+        raise ImportRefusedError(_("“%(text)s” has no question.") % {"text": answer[:60]})
     if not answer:
-        raise RefusedError(_("“%(text)s” has no answer.") % {"text": phrasings[0][:60]})
+        raise ImportRefusedError(_("“%(text)s” has no answer.") % {"text": phrasings[0][:60]})
     return QuestionAndAnswer(phrasings, answer)
 
 

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.sheets.formats import CellMarker
 
 MAX_UNPACKED_BYTES = 200 * 2**20
@@ -29,7 +29,9 @@ def repacked(data: bytes) -> BytesIO:
         members = [member for member in members if "/media/" not in member.filename]
         # calamine also takes ods and xlsb, whose extent cannot be checked in this way.
         if any(member.filename.lower().endswith(_OTHER_FORMATS) for member in members):
-            raise RefusedError(_("This kind of workbook cannot be read. Save it as xlsx or CSV."))
+            raise ImportRefusedError(
+                _("This kind of workbook cannot be read. Save it as xlsx or CSV.")
+            )
         _check_size(sum(member.file_size for member in members))
         marker = CellMarker(_part(archive, "xl/workbook.xml"), _part(archive, "xl/styles.xml"))
         for member in members:
@@ -56,7 +58,7 @@ def _part(archive: ZipFile, name: str) -> bytes:
 
 def _check_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The workbook unpacks to more than %(limit)d MB. Save it as CSV, or split it.")
             % {"limit": MAX_UNPACKED_BYTES // 2**20}
         )
@@ -65,7 +67,7 @@ def _check_size(size: int) -> None:
 def check_area(rows: int, columns: int) -> None:
     """calamine allocates the whole rectangle, so one stray, far cell could exhaust the memory."""
     if rows * columns > MAX_CELLS:
-        raise RefusedError(
+        raise ImportRefusedError(
             _(
                 "A sheet reaches to row %(rows)d and column %(columns)d, which is more than "
                 "%(limit)d cells. Delete the stray cells, or save it as CSV."

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError, read_each
+from chatbot.knowledge.importers.errors import ImportRefusedError, read_each
 from chatbot.knowledge.importers.roles import IGNORE, SPECIFICATION, Column
 from chatbot.knowledge.importers.sheets.formats import NO_RESULT
 from chatbot.knowledge.importers.sheets.privacy import header_key, is_private, is_private_aside
@@ -70,7 +70,7 @@ def assign_roles(
         rival = next((column for column in columns if column.role == role), None)
         if rival and role not in _REPEATABLE:
             if example and role in allowed and precedence(rival.position) == precedence(position):
-                raise RefusedError(
+                raise ImportRefusedError(
                     _("The columns “%(one)s” and “%(other)s” hold the same thing. Leave one out.")
                     % {"one": rival.header, "other": header}
                 )
@@ -85,12 +85,12 @@ def _checked(
 ) -> dict[str, str]:
     for header, role in mapping.items():
         if fold(header) not in map(fold, headers):
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("There is no column “%(header)s”, only: %(headers)s.")
                 % {"header": header, "headers": ", ".join(headers)}
             )
         if role not in allowed:
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("A column cannot hold “%(role)s”. Choose from: %(roles)s.")
                 % {"role": role, "roles": ", ".join(allowed)}
             )
@@ -138,7 +138,7 @@ def require_results(rows: Iterable[Record], columns: list[Column]) -> None:
     def require(record: Record) -> None:
         for column in columns:
             if column.role != IGNORE and record.cells[column.position] == NO_RESULT:
-                raise RefusedError(
+                raise ImportRefusedError(
                     _(
                         "The formula under “%(header)s” has no stored result. "
                         "Open the file in a spreadsheet program, recalculate it and save it."

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import MissingOptionError, RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError, MissingOptionError
 from chatbot.knowledge.importers.sheets.values import NO_VALUE
 from chatbot.languages import lexicon
 from contextmode.core.text.normalise import fold
@@ -73,9 +73,9 @@ class DateParser:
                 for default in _TWO_DEFAULTS
             )
         except (ValueError, OverflowError) as error:
-            raise RefusedError(problem) from error
+            raise ImportRefusedError(problem) from error
         if one != other or one.year < 1900:
-            raise RefusedError(problem)
+            raise ImportRefusedError(problem)
         # 9999-12-31 is a common way to say "never", and a day later cannot be stored.
         return one.replace(year=9998, day=28) if one.year == 9999 else one
 

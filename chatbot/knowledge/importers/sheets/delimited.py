@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError, in_row
+from chatbot.knowledge.importers.errors import ImportRefusedError, in_row
 from chatbot.knowledge.importers.files import MAX_BYTES
 from chatbot.knowledge.importers.roles import KEY_ROLES
 from chatbot.knowledge.importers.sheets.headers import RoleOf, find_header
@@ -45,7 +45,9 @@ def read_delimited(text: str, role_of: RoleOf) -> Iterator[list[str]]:
                 problem = _(
                     "A stray quotation mark joins the following rows to “%(text)s”. Remove it."
                 )
-                raise RefusedError(in_row(number, problem % {"text": cell.split("\n")[0][:60]}))
+                raise ImportRefusedError(
+                    in_row(number, problem % {"text": cell.split("\n")[0][:60]})
+                )
         yield [] if declared and number == 1 else cells
 
 
@@ -60,7 +62,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
             yield cells
             number += 1
     except csv.Error as error:
-        raise RefusedError(
+        raise ImportRefusedError(
             in_row(number, _("A quotation mark is not closed, or the file is cut short."))
         ) from error
 

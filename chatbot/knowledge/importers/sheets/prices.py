@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import MissingOptionError, RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError, MissingOptionError
 from chatbot.knowledge.importers.sheets.units import currencies_named, read_unit
 from chatbot.knowledge.importers.sheets.values import NO_VALUE
 from chatbot.knowledge.importers.sheets.workbooks import NumberCell
@@ -62,17 +62,17 @@ class PriceParser:
         if not readings:
             if fold(cell) in NO_VALUE:
                 return None
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("“%(text)s” is not a price. Write one amount, such as 1299.00.") % {"text": cell}
             )
         amounts = set(readings.values())
         amount = amounts.pop() if len(amounts) == 1 else self._settle(cell, readings, currencies)
         amount *= scale
         if amount >= MAX_PRICE - 1:
-            raise RefusedError(_("“%(text)s” is too large for a price.") % {"text": cell})
+            raise ImportRefusedError(_("“%(text)s” is too large for a price.") % {"text": cell})
         rounded = amount.quantize(_THOUSANDTH, ROUND_HALF_UP)
         if scale != 1 and (currencies or (scale < 1 and rounded != amount)):
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("“%(text)s” does not fit the unit in its column's header.") % {"text": cell}
             )
         return rounded

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from chatbot.knowledge.cells import unprotect
-from chatbot.knowledge.importers.errors import RefusedError, in_row
+from chatbot.knowledge.importers.errors import ImportRefusedError, in_row
 from chatbot.knowledge.importers.files import ImportFile
 from chatbot.knowledge.importers.pacing import paced
 from chatbot.knowledge.importers.sheets.delimited import MAX_COLUMNS, read_delimited
@@ -53,13 +53,13 @@ def read_table(file: ImportFile, role_of: RoleOf) -> Sheet:
 def _best_worksheet(file: ImportFile, role_of: RoleOf) -> list[list[str]]:
     sheets = dict(read_sheets(file.data))
     if not sheets:
-        raise RefusedError(_("The file is empty."))
+        raise ImportRefusedError(_("The file is empty."))
     name = file.options.sheet or max(
         sheets, key=lambda name: min(find_header(sheets[name], role_of).known, 2)
     )
     names = {"name": name, "names": ", ".join(sheets)}
     if name not in sheets:
-        raise RefusedError(_("There is no sheet “%(name)s”, only: %(names)s.") % names)
+        raise ImportRefusedError(_("There is no sheet “%(name)s”, only: %(names)s.") % names)
     if len(sheets) > 1:
         file.notes.append(_("Only the sheet “%(name)s” was read, of: %(names)s.") % names)
     if is_xls(file.data):
@@ -79,12 +79,12 @@ def _filled_rows(lines: Iterable[list[str]]) -> list[Row]:
         if any(tidy) and tidy != ["```"]:
             rows.append(Row(number, tidy[:MAX_COLUMNS]))
         if len(rows) > MAX_ROWS + 1 or any(tidy[MAX_COLUMNS:]):
-            raise RefusedError(
+            raise ImportRefusedError(
                 _("The file has more than %(rows)d rows or %(columns)d columns. Split it.")
                 % {"rows": MAX_ROWS, "columns": MAX_COLUMNS}
             )
     if not rows:
-        raise RefusedError(_("The file is empty."))
+        raise ImportRefusedError(_("The file is empty."))
     return rows
 
 
@@ -114,7 +114,7 @@ def _sheet(rows: list[Row], role_of: RoleOf, notes: list[str]) -> Sheet:
     for row in body:
         if any(row.cells[len(headers) :]):
             problem = _("There are more cells than headers. Put quotes around text with a comma.")
-            raise RefusedError(in_row(row.number, problem))
+            raise ImportRefusedError(in_row(row.number, problem))
         row.cells.extend([""] * (len(headers) - len(row.cells)))
     return Sheet(titles, _on_one_line(headers), _on_one_line(main), body)
 

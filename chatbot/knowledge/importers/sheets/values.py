@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.sheets.workbooks import NumberCell
 from chatbot.languages import lexicon
 from contextmode.core.text.normalise import fold
@@ -36,7 +36,7 @@ def read_flag(cell: str) -> bool | None:
         return word in _YES
     if not word or word in NO_VALUE:
         return None
-    raise RefusedError(
+    raise ImportRefusedError(
         _("“%(text)s” is neither yes nor no. Correct it, or say what its column holds.")
         % {"text": cell}
     )
@@ -71,7 +71,7 @@ def read_stock(cell: str) -> tuple[int | None, bool | None]:
     available = _can_be_ordered(plain_word(cell))
     if available is not None or not word or word in NO_VALUE:
         return None, available
-    raise RefusedError(
+    raise ImportRefusedError(
         _("“%(text)s” is not a stock count. Write a number, or leave it empty.") % {"text": cell}
     )
 
@@ -79,7 +79,7 @@ def read_stock(cell: str) -> tuple[int | None, bool | None]:
 def read_code(cell: str) -> str:
     """A SKU or an id, which stays text."""
     if re.fullmatch(r"\d[.,]\d+E\+\d\d", cell) or (isinstance(cell, NumberCell) and len(cell) > 15):
-        raise RefusedError(
+        raise ImportRefusedError(
             _(
                 "The spreadsheet has turned a code into the number %(text)s and lost digits. "
                 "Format the column as text, and enter the codes again."

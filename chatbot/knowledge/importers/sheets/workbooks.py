@@ -11,7 +11,7 @@ from zlib import error as ZlibError  # noqa: N812
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.pacing import paced
 from chatbot.knowledge.importers.sheets.archives import check_area, repacked
 from chatbot.knowledge.importers.sheets.formats import FORMATTED
@@ -55,7 +55,7 @@ def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
                 if rows:
                     yield about.name, rows
     except _DAMAGE as error:
-        raise RefusedError(
+        raise ImportRefusedError(
             _("The file is damaged, has a password or is no spreadsheet (%(cause)s).")
             % {"cause": error}
         ) from error

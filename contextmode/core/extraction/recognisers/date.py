@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from contextmode.core.extraction.findings import Situation
 from contextmode.core.extraction.message import Candidate, Message
-from contextmode.core.extraction.recognisers.days import Outlook, exact
+from contextmode.core.extraction.recognisers.days import RelativeCalendar, exact
 from contextmode.core.extraction.recognisers.numbers import TO_DIGITS, value_of
 from contextmode.core.languages import lexicon
 
@@ -40,10 +40,10 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
         if "one" in parts:
             parts |= _month_and_day(parts, month_first, message.has_han)
         past = _is_past(message, match)
-        day = _FORMS[form](parts, Outlook(situation.now.date(), past))
+        day = _FORMS[form](parts, RelativeCalendar(situation.now.date(), past))
         start = match.start()
         if day and (distance := message.before(_DISTANCE, start)):
-            start, day = distance.start(), _offset(_parts(distance), Outlook(day))
+            start, day = distance.start(), _offset(_parts(distance), RelativeCalendar(day))
         if day and not (form == "named" and _is_small_talk(message, match)):
             unplanned = form == "named" and not _is_planned(message, match)
             yield Candidate(
@@ -55,54 +55,54 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
             )
 
 
-def _calendar_day(parts: Parts, outlook: Outlook) -> date | None:
+def _calendar_day(parts: Parts, calendar: RelativeCalendar) -> date | None:
     month, day = _MONTHS.get(parts["month"]) or _number(parts["month"]), _number(parts["day"])
     if "years" in parts:
-        return exact(outlook.today.year + _SHIFTS[parts["years"]], month, day)
+        return exact(calendar.today.year + _SHIFTS[parts["years"]], month, day)
     if "year" not in parts:
-        return outlook.day_of_year(month, day)
+        return calendar.day_of_year(month, day)
     year = int(parts["year"].translate(TO_DIGITS))
     return exact(year if year >= 100 else year + (2000 if year < 50 else 1900), month, day)
 
 
-def _day_alone(parts: Parts, outlook: Outlook) -> date | None:
-    return outlook.day_of_month(_number(parts["day"]), _SHIFTS.get(parts.get("months", "")))
+def _day_alone(parts: Parts, calendar: RelativeCalendar) -> date | None:
+    return calendar.day_of_month(_number(parts["day"]), _SHIFTS.get(parts.get("months", "")))
 
 
-def _weekday(parts: Parts, outlook: Outlook) -> date | None:
+def _weekday(parts: Parts, calendar: RelativeCalendar) -> date | None:
     shift = parts.get("weeks") or parts.get("weeks_after", "")
     if "back" in parts:
-        outlook = Outlook(outlook.today, past=True)
+        calendar = RelativeCalendar(calendar.today, past=True)
     # "This Monday", said on a Friday, is the coming one.
     weeks = None if parts.get("weeks") == "this" else _SHIFTS.get(shift)
-    return outlook.day_of_week(_WEEKDAYS[parts["weekday"]], weeks)
+    return calendar.day_of_week(_WEEKDAYS[parts["weekday"]], weeks)
 
 
-def _named(parts: Parts, outlook: Outlook) -> date | None:
-    return outlook.shifted(0, _NAMES[parts["name"]])
+def _named(parts: Parts, calendar: RelativeCalendar) -> date | None:
+    return calendar.shifted(0, _NAMES[parts["name"]])
 
 
-def _offset(parts: Parts, outlook: Outlook) -> date | None:
+def _offset(parts: Parts, calendar: RelativeCalendar) -> date | None:
     count = 1 if parts["count"] in ("a", "an") else _number(parts["count"])
-    if not count or (outlook.past and "ahead" in parts):  # "It arrived in 3 days."
+    if not count or (calendar.past and "ahead" in parts):  # "It arrived in 3 days."
         return None
     months, days = (size * (-count if "back" in parts else count) for size in _SPANS[parts["span"]])
-    return outlook.shifted(months, days + _NAMES.get(parts.get("name", ""), 0))
+    return calendar.shifted(months, days + _NAMES.get(parts.get("name", ""), 0))
 
 
-def _month_end(parts: Parts, outlook: Outlook) -> date | None:
+def _month_end(parts: Parts, calendar: RelativeCalendar) -> date | None:
     months = _SHIFTS.get(parts.get("months", ""), 0)
     if "month" in parts:
-        months = (_number(parts["month"]) - outlook.today.month) % 12 - 12 * outlook.past
-    following = outlook.day_of_month(1, months + 1)
+        months = (_number(parts["month"]) - calendar.today.month) % 12 - 12 * calendar.past
+    following = calendar.day_of_month(1, months + 1)
     return following and following - timedelta(1)
 
 
-def _holiday(parts: Parts, outlook: Outlook) -> date | None:
-    return outlook.day_of_year(*_HOLIDAYS[parts["holiday"]])
+def _holiday(parts: Parts, calendar: RelativeCalendar) -> date | None:
+    return calendar.day_of_year(*_HOLIDAYS[parts["holiday"]])
 
 
-_FORMS: dict[str, Callable[[Parts, Outlook], date | None]] = {
+_FORMS: dict[str, Callable[[Parts, RelativeCalendar], date | None]] = {
     "month_day": _calendar_day,
     "day_month": _calendar_day,
     "year_first": _calendar_day,

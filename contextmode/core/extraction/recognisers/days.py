@@ -12,7 +12,7 @@ def exact(year: int, month: int, day: int) -> date | None:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class RelativeCalendar:
     """Looks from today to the next such day, or back to the last one."""
 
     today: date
@@ -49,3 +49,6 @@ class Outlook:
         if self.past:
             return max((day for day in days if day and day <= self.today), default=None)
         return min((day for day in days if day and day >= self.today), default=None)
+
+
+Outlook = RelativeCalendar  # The released name.

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from chatbot.knowledge.exports import PRODUCT_COLUMNS, catalogue_csv, catalogue_jsonl, faq_csv
 from chatbot.knowledge.importers.catalogue import plan_catalogue
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.faq import plan_faq
 from chatbot.knowledge.importers.files import ImportFile
 from chatbot.knowledge.importers.reports import report_of
@@ -70,7 +70,7 @@ def outcome(read):
     """The result, or None for a refusal."""
     try:
         return read()
-    except RefusedError as error:
+    except ImportRefusedError as error:
         refusal = str(error)
     assert refusal.strip()
     return None

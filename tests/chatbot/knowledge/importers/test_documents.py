@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.files import ImportFile
 from chatbot.knowledge.importers.pages import documents, pdf
 from chatbot.knowledge.models import FaqEntry
@@ -138,7 +138,7 @@ def test_any_damage_to_a_document_gives_text_or_a_refusal(name, place, new):
     place %= len(data)
     try:
         outcome = documents.page_text(ImportFile(name, data[:place] + new + data[place + 1 :]))
-    except RefusedError as error:
+    except ImportRefusedError as error:
         outcome = str(error)
     assert "\0" not in outcome
 

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.sheets.dates import DateParser
 from chatbot.knowledge.importers.sheets.prices import PriceParser
 from chatbot.knowledge.models import Product
@@ -85,7 +85,7 @@ def test_the_files_other_dates_settle_day_and_month():
 
 @pytest.mark.parametrize("cell", ["03/04/2027", "April", "12", "soon", "2027-02-30"])
 def test_a_doubtful_date_is_refused(cell):
-    with pytest.raises(RefusedError, match=cell):
+    with pytest.raises(ImportRefusedError, match=cell):
         DateParser([cell], SHANGHAI).start(cell)
 
 

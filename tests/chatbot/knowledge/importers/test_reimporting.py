@@ -3,7 +3,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from chatbot.knowledge.importers.catalogue import plan_catalogue
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.files import ImportFile
 from chatbot.knowledge.models import CATALOGUE, Product, Variant
 from contextmode.services import revisions
@@ -95,7 +95,7 @@ def test_a_dry_run_shows_old_and_new_and_saves_nothing(load):
 def test_a_plan_is_not_applied_over_a_later_edit(db):
     plan = plan_catalogue(ImportFile("products.csv", b"name,price\nMug,1\n"))
     Product.objects.create(name="Mug", currency="USD")
-    with pytest.raises(RefusedError, match="other changes"):
+    with pytest.raises(ImportRefusedError, match="other changes"):
         plan.apply()
     assert Product.objects.count() == 1
 

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from django.db import OperationalError, connection
 
 from chatbot.knowledge.importers import writes
-from chatbot.knowledge.importers.errors import RefusedError
+from chatbot.knowledge.importers.errors import ImportRefusedError
 from chatbot.knowledge.importers.incoming import IncomingProduct
 from chatbot.knowledge.importers.products import import_products
 from chatbot.knowledge.models import Product, Variant
@@ -48,7 +48,7 @@ def test_a_list_takes_over_a_files_products_and_keeps_the_operators_words(load):
 
 
 def test_an_empty_list_hides_nothing_and_a_dry_run_saves_nothing(db):
-    with pytest.raises(RefusedError, match="whole catalogue"):
+    with pytest.raises(ImportRefusedError, match="whole catalogue"):
         import_products([], hide_missing=True)
     assert import_products([mug()], dry_run=True).added
     assert not Product.objects.exists()
@@ -68,7 +68,7 @@ def test_an_empty_list_hides_nothing_and_a_dry_run_saves_nothing(db):
 )
 def test_a_value_that_cannot_be_stored_refuses_the_whole_list(db, small_batches, fields):
     others = [IncomingProduct({"name": f"Pot {n}"}) for n in range(5)]
-    with pytest.raises(RefusedError, match="Row 6"):
+    with pytest.raises(ImportRefusedError, match="Row 6"):
         import_products([*others, mug(**fields)])
     assert not Product.objects.exists()
 

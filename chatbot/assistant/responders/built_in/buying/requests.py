@@ -10,8 +10,8 @@ from chatbot.knowledge import queries, retrieval
 from chatbot.knowledge.listings import Listing
 from chatbot.knowledge.search.names import NameMatch
 from chatbot.languages import lexicon
-from contextmode.core.cues import is_question
 from contextmode.core.extraction.recognisers.numbers import value_of
+from contextmode.core.intents import is_question
 from contextmode.core.languages import Language
 from contextmode.core.text.normalise import fold, has_han
 from contextmode.core.text.sentences import clauses, sentences

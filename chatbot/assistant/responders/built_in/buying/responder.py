@@ -8,7 +8,7 @@ from chatbot.assistant import baskets
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.discussion import products_named
 from chatbot.assistant.lookup import Knowledge
-from chatbot.assistant.pointing import pointed_at
+from chatbot.assistant.references import products_referred_to
 from chatbot.assistant.responders.built_in.buying import replies
 from chatbot.assistant.responders.built_in.buying.choices import Choice, read_choice
 from chatbot.assistant.responders.built_in.buying.editor import Editor
@@ -24,7 +24,7 @@ from chatbot.assistant.tools import Effects
 from chatbot.knowledge import queries
 from chatbot.knowledge.listings import Listing, VariantListing
 from chatbot.store.basket import Line
-from contextmode.core.cues import is_question
+from contextmode.core.intents import is_question
 from contextmode.core.messages import Source
 from contextmode.core.text.normalise import fold
 
@@ -219,7 +219,7 @@ class Buying:
         return self._pointed_at(request) or self._in_hand or self._editor.basket.products[-1:]
 
     def _pointed_at(self, request: Request) -> list[Listing]:
-        return pointed_at(request.said, self._knowledge, self._language)
+        return products_referred_to(request.said, self._knowledge, self._language)
 
     def _read(
         self, request: Request, products: Sequence[Listing], *, answering: bool = False

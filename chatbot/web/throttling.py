@@ -12,7 +12,7 @@ from chatbot.conversations.limits import rates, shares
 from chatbot.web import addresses
 
 
-def metered(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def throttled(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """A few of an address's requests run at a time, and none once its CPU time is used up."""
 
     @wraps(view)

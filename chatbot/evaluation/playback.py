@@ -33,7 +33,7 @@ from contextmode.services.hunches import extract_missed
 from contextmode.services.summaries import summarise
 from contextmode.services.transcript import Entry, append
 
-CUSTOMER = "rehearsal"
+CUSTOMER = "evaluation"
 
 
 @dataclass
@@ -43,9 +43,9 @@ class Outcome:
     calls: list[list[Call]] = field(default_factory=list)
 
 
-def rehearse(script: Script, profile: str, *, lossy: bool = False) -> Outcome:
+def play_script(script: Script, profile: str, *, lossy: bool = False) -> Outcome:
     """With `lossy`, summaries keep no detail, which shows what the other layers do alone."""
-    with undone(), revisions.read_once():
+    with rolled_back(), revisions.read_once():
         chat = Chat(_open(script, profile), lossy)
         chat.replay(script.messages)
         marks = [chat.mark(probe, chat.id) for probe in script.probes if not probe.later]
@@ -79,7 +79,7 @@ class Chat:
                 self._reply("\n".join(said.content for _at, said in run))
 
     def mark(self, probe: Probe, chat_id: UUID) -> Mark:
-        with undone():
+        with rolled_back():
             accept(chat_id, IncomingMessage(probe.question))
             briefing, result = play_turn(chat_id)
         seq = None if probe.later or probe.message is None else self.seqs[probe.message]
@@ -118,7 +118,7 @@ def play_turn(chat_id: UUID, scripted: str | None = None) -> tuple[Briefing, Rep
 
 
 @contextmanager
-def undone() -> Iterator[None]:
+def rolled_back() -> Iterator[None]:
     """With nothing committed, no alert is sent and no job is queued either."""
     with transaction.atomic():
         yield

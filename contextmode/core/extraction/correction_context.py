@@ -40,11 +40,11 @@ class Change:
     # The new value where there is one, and else the standing one, with the words that say so.
     candidate: Candidate
     # All the words of the correction, in which no rule finds anything else.
-    claims: tuple[int, int] = (0, 0)
+    matched_span: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
-class Revision:
+class CorrectionContext:
     message: Message
     situation: Situation
     slots: Mapping[str, Slot]
@@ -129,12 +129,12 @@ class Revision:
         return is_filler(self.marked[:start]) and is_filler(self.marked[end:])
 
     def about(
-        self, effect: Effect, slots: Iterable[str], start: int, end: int, *, claiming: bool = False
+        self, effect: Effect, slots: Iterable[str], start: int, end: int, *, exclusive: bool = False
     ) -> list[Change]:
         """The same change for each of the slots, whose values stay as they are."""
-        claims = (start, end) if claiming else (0, 0)
+        matched_span = (start, end) if exclusive else (0, 0)
         return [
-            Change(effect, slot, Candidate(self.standing[slot], start, end), claims)
+            Change(effect, slot, Candidate(self.standing[slot], start, end), matched_span)
             for slot in sorted(slots)
         ]
 

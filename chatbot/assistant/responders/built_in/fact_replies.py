@@ -7,8 +7,8 @@ from chatbot.assistant.responders.built_in import quoting
 from chatbot.assistant.responders.built_in.phrases import Answer, say
 from chatbot.assistant.wording import cues, says, wording
 from contextmode.core.assembly import Prompt
-from contextmode.core.cues import is_correction, is_question, looks_back
 from contextmode.core.facts import Fact, Observation, Origin
+from contextmode.core.intents import is_correction, is_question, looks_back
 from contextmode.core.languages import Language
 from contextmode.core.messages import Message
 from contextmode.core.receipt import Reason

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from contextmode.core.extraction import splicing
+from contextmode.core.extraction.correction_context import Change, CorrectionContext, Effect
 from contextmode.core.extraction.cues import question_in
 from contextmode.core.extraction.message import Candidate
 from contextmode.core.extraction.names import MARK
 from contextmode.core.extraction.recognisers import address
-from contextmode.core.extraction.revision import Change, Effect, Revision
 from contextmode.core.extraction.rules import Recogniser
 from contextmode.core.facts import Fact, Observation
 from contextmode.core.languages import lexicon
@@ -30,46 +30,46 @@ _GIVEN_UP = {
 }
 
 
-def second_thoughts(revision: Revision) -> Iterator[Change]:
-    yield from _answered(revision)
-    yield from _given_up(revision)
-    yield from _gone_back(revision)
-    yield from _confirmed(revision)
+def reversals(context: CorrectionContext) -> Iterator[Change]:
+    yield from _answered(context)
+    yield from _given_up(context)
+    yield from _gone_back(context)
+    yield from _confirmed(context)
 
 
-def _given_up(revision: Revision) -> Iterator[Change]:
-    for slot, value in revision.standing.items():
+def _given_up(context: CorrectionContext) -> Iterator[Change]:
+    for slot, value in context.standing.items():
         for pattern in filter(None, map(_GIVEN_UP.get, (slot, f"{slot}_{value}"))):
-            for match in revision.statements(pattern, revision.message.lower):
-                if not revision.is_negated(match.start()):
-                    yield from revision.about(Effect.RETRACTS, [slot], *match.span())
-    for match in revision.statements(_DROPPED) if revision.names else ():
-        for slot in () if revision.is_negated(match.start()) else revision.slots_in(*match.span()):
+            for match in context.statements(pattern, context.message.lower):
+                if not context.is_negated(match.start()):
+                    yield from context.about(Effect.RETRACTS, [slot], *match.span())
+    for match in context.statements(_DROPPED) if context.names else ():
+        for slot in () if context.is_negated(match.start()) else context.slots_in(*match.span()):
             # "Forget my address" may ask for erasure, which only the customer's own page does.
-            lasting = revision.slots[slot].lifetime is Lifetime.CUSTOMER
+            lasting = context.slots[slot].lifetime is Lifetime.CUSTOMER
             effect = Effect.DOUBTS if lasting else Effect.RETRACTS
-            yield from revision.about(effect, [slot], *match.span())
+            yield from context.about(effect, [slot], *match.span())
 
 
-def _gone_back(revision: Revision) -> Iterator[Change]:
-    for match in revision.statements(_GOING_BACK):
-        if revision.is_negated(match.start()):
+def _gone_back(context: CorrectionContext) -> Iterator[Change]:
+    for match in context.statements(_GOING_BACK):
+        if context.is_negated(match.start()):
             continue
-        slots = revision.slots_in(*match.span())
-        if not slots and revision.is_alone(*match.span()) and MARK not in match[0]:
+        slots = context.slots_in(*match.span())
+        if not slots and context.is_alone(*match.span()) and MARK not in match[0]:
             # "The first one" is mostly a product, unless a fact has just been put in doubt.
-            slots = set(filter(revision.in_doubt, revision.at_hand))
+            slots = set(filter(context.in_doubt, context.at_hand))
         for slot in sorted(slots):
-            fact = revision.situation.facts.get(slot)
+            fact = context.situation.facts.get(slot)
             meant = _earlier_value(fact, match[0]) if fact and len(slots) == 1 else None
             if fact is None or meant is None:
-                yield from revision.about(Effect.DOUBTS, [slot], *match.span())
+                yield from context.about(Effect.DOUBTS, [slot], *match.span())
             elif meant.value != fact.value:
                 old = Candidate(meant.value, *match.span(), meant.fields)
                 yield Change(Effect.RESTORES, slot, old)
             else:
                 effect = Effect.CONFIRMS if fact.doubt else Effect.KEEPS
-                yield from revision.about(effect, [slot], *match.span())
+                yield from context.about(effect, [slot], *match.span())
 
 
 def _earlier_value(fact: Fact, words: str) -> Observation | None:
@@ -88,33 +88,33 @@ def _earlier_value(fact: Fact, words: str) -> Observation | None:
     return fact.superseded[-1] if len(values) == 2 or _THE_LAST.search(words) else None
 
 
-def _confirmed(revision: Revision) -> Iterator[Change]:
-    doubted = set(filter(revision.in_doubt, revision.standing))
+def _confirmed(context: CorrectionContext) -> Iterator[Change]:
+    doubted = set(filter(context.in_doubt, context.standing))
     if not doubted:
         return
-    for match in revision.statements(_RIGHT):
-        slots = doubted & revision.slots_in(*match.span(), loose=True)
-        yield from revision.about(Effect.CONFIRMS, slots, *match.span())
-    for match in revision.statements(_THAT_IS_RIGHT):
-        if revision.is_all(*match.span()):
-            yield from revision.about(Effect.CONFIRMS, doubted & revision.at_hand, *match.span())
-    lower = revision.message.lower
-    for match in (each for form in _SAME_TOWN for each in revision.statements(form, lower)):
-        for slot in doubted & revision.at_hand:
-            value = fold(revision.standing[slot])
-            is_address = splicing.recogniser(revision, slot) == Recogniser.ADDRESS
+    for match in context.statements(_RIGHT):
+        slots = doubted & context.slots_in(*match.span(), loose=True)
+        yield from context.about(Effect.CONFIRMS, slots, *match.span())
+    for match in context.statements(_THAT_IS_RIGHT):
+        if context.is_all(*match.span()):
+            yield from context.about(Effect.CONFIRMS, doubted & context.at_hand, *match.span())
+    lower = context.message.lower
+    for match in (each for form in _SAME_TOWN for each in context.statements(form, lower)):
+        for slot in doubted & context.at_hand:
+            value = fold(context.standing[slot])
+            is_address = splicing.recogniser(context, slot) == Recogniser.ADDRESS
             if is_address and address.is_in(value, match["place"]):
-                yield from revision.about(Effect.CONFIRMS, [slot], *match.span())
+                yield from context.about(Effect.CONFIRMS, [slot], *match.span())
 
 
-def _answered(revision: Revision) -> Iterator[Change]:
+def _answered(context: CorrectionContext) -> Iterator[Change]:
     """A bare yes or no to "is that still what you want?", and not to "shall I change it?"."""
-    doubted = set(filter(revision.in_doubt, revision.at_hand))
-    if not (doubted and _STILL.search(question_in(revision.situation.previous))):
+    doubted = set(filter(context.in_doubt, context.at_hand))
+    if not (doubted and _STILL.search(question_in(context.situation.previous))):
         return
-    if (yes := _YES.match(revision.marked)) and revision.is_all(*yes.span()):
-        yield from revision.about(Effect.CONFIRMS, doubted, *yes.span())
+    if (yes := _YES.match(context.marked)) and context.is_all(*yes.span()):
+        yield from context.about(Effect.CONFIRMS, doubted, *yes.span())
     # An address stays in doubt until the right one comes. "No, it's fine" is no refusal.
-    if no := _NO.fullmatch(revision.marked.strip(" .!。")):
-        choices = {slot for slot in doubted if revision.slots[slot].value_labels}
-        yield from revision.about(Effect.RETRACTS, choices, *no.span())
+    if no := _NO.fullmatch(context.marked.strip(" .!。")):
+        choices = {slot for slot in doubted if context.slots[slot].value_labels}
+        yield from context.about(Effect.RETRACTS, choices, *no.span())

@@ -20,7 +20,7 @@ POLICIES_SEARCHED = 4
 
 
 @dataclass(frozen=True)
-class Truth:
+class GroundTruth:
     """The functions may use the database."""
 
     currency: str
@@ -50,7 +50,7 @@ class Truth:
         return bool(self.basket.lines or self.basket_changed)
 
 
-def truth_of(briefing: Briefing, effects: Effects) -> Truth:
+def ground_truth(briefing: Briefing, effects: Effects) -> GroundTruth:
     context, knowledge = briefing.context, briefing.knowledge
     language, recent = context.language, context.history[-RECENT_MESSAGES:]
 
@@ -64,7 +64,7 @@ def truth_of(briefing: Briefing, effects: Effects) -> Truth:
     facts = [fact.evidence.text or fact.value for fact in context.facts if not fact.slot.always]
     earlier = dict.fromkeys([*briefing.prompt.earlier, *recent])
     basket = effects.basket_in(briefing)
-    return Truth(
+    return GroundTruth(
         briefing.shop.currency,
         language,
         names=retrieval.product_names,

@@ -15,10 +15,12 @@ _OPENINGS = (
     *lexicon.table("money", "symbols"),
     *product_lexicon.words("guard", "opening_words"),
 )
-_PARTS = {opening[:end] for opening in _OPENINGS for end in range(1, len(opening) + 1)}
+_PREFIXES = {opening[:end] for opening in _OPENINGS for end in range(1, len(opening) + 1)}
 
-_SIGN = re.compile(rf"{keyword_pattern(_OPENINGS).pattern}|(?P<number>\d+(?:[.,]\d+)*|{_NUMERAL}+)")
-_SIGN_OR_PART = re.compile(rf"{_SIGN.pattern}|(?:{keyword_pattern(_PARTS).pattern}) ?\Z")
+_FIGURE = re.compile(
+    rf"{keyword_pattern(_OPENINGS).pattern}|(?P<number>\d+(?:[.,]\d+)*|{_NUMERAL}+)"
+)
+_FIGURE_OR_PREFIX = re.compile(rf"{_FIGURE.pattern}|(?:{keyword_pattern(_PREFIXES).pattern}) ?\Z")
 _TEN = product_lexicon.pattern("guard", "ten")
 _CURRENCY_AFTER = lexicon.pattern("money", "currency_after")
 _TOKEN = re.compile(r"[a-z]+|.", re.DOTALL)
@@ -34,9 +36,9 @@ _INSIDE = set(" ,.-~%w") | {
 }
 
 
-def first_sign(text: str, start: int = 0) -> int | None:
+def first_possible_figure(text: str, start: int = 0) -> int | None:
     """Where the first thing begins that may be a figure."""
-    return next((s.start() for s in _SIGN.finditer(text, start) if not _is_harmless(s)), None)
+    return next((s.start() for s in _FIGURE.finditer(text, start) if not _is_harmless(s)), None)
 
 
 def unfinished_figure(text: str, start: int) -> int | None:
@@ -44,7 +46,7 @@ def unfinished_figure(text: str, start: int) -> int | None:
 
     The length of `text` if there is none, and None if it has no sign of a figure from `start` on.
     """
-    first = _SIGN_OR_PART.search(text, start)
+    first = _FIGURE_OR_PREFIX.search(text, start)
     if not first:
         return None
     # The last word may be incomplete, and any word may stand in "10% student discount".
@@ -52,24 +54,24 @@ def unfinished_figure(text: str, start: int) -> int | None:
     free_from = free.start() if free else len(text.rstrip("abcdefghijklmnopqrstuvwxyz"))
     unfinished = len(text)
     for token in reversed(list(_TOKEN.finditer(text, first.start()))):
-        if _SIGN_OR_PART.match(text, token.start()):
+        if _FIGURE_OR_PREFIX.match(text, token.start()):
             unfinished = token.start()
         elif token.start() < free_from and token[0] not in _INSIDE:
             break
     return unfinished
 
 
-def _is_harmless(sign: re.Match[str]) -> bool:
+def _is_harmless(match: re.Match[str]) -> bool:
     """Such as 180分钟, the 7 of S7, and "this one"."""
-    text, number = sign.string, sign["number"]
-    after = text[sign.end() :]
-    if not (number or sign[0] in _SMALL) or _CURRENCY_AFTER.match(after) or starts("rate", after):
+    text, number = match.string, match["number"]
+    after = text[match.end() :]
+    if not (number or match[0] in _SMALL) or _CURRENCY_AFTER.match(after) or starts("rate", after):
         return False
     if not number:
-        return bool(_SMALL[sign[0]] < 10)
+        return bool(_SMALL[match[0]] < 10)
     return bool(
         (len(number) == 1 and not number.isdigit() and not _TEN.match(number))
-        or (number.isdigit() and "a" <= text[sign.start() - 1 : sign.start()] <= "z")
+        or (number.isdigit() and "a" <= text[match.start() - 1 : match.start()] <= "z")
         or UNIT.match(after)
         or starts("counter", after)
     )

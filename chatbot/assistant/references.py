@@ -28,7 +28,7 @@ _BY_PRICE = {
 }
 
 
-def pointed_at(text: str, knowledge: Knowledge, language: Language) -> list[Listing]:
+def products_referred_to(text: str, knowledge: Knowledge, language: Language) -> list[Listing]:
     """None, if the message points at nothing."""
     said, discussion = fold(text), knowledge.discussion
     # With no list, places count in the order in which the products came up.
@@ -43,10 +43,10 @@ def pointed_at(text: str, knowledge: Knowledge, language: Language) -> list[List
     if _ORIGINAL.search(said) and discussion.messages:
         first = load(discussion.messages[0].ids)
         return _by_price(said, first) or first[:1]
-    if pointed := load(list(_places(said, listed))) + _by_price(said, load(choice)):
-        return list(dict.fromkeys(pointed))
-    if pointed := _with_price(said, load(discussion.ids)):
-        return pointed
+    if meant := load(list(_places(said, listed))) + _by_price(said, load(choice)):
+        return list(dict.fromkeys(meant))
+    if meant := _with_price(said, load(discussion.ids)):
+        return meant
     if _OTHER.search(said):
         return load([pk for pk in choice if pk not in latest[:1]])
     if _EARLIER.search(said):

@@ -6,11 +6,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from chatbot.conversations import transcripts
+from chatbot.conversations import transcript_import
 from chatbot.conversations.errors import Cause, RefusedError
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.runtime import maintenance
-from chatbot.conversations.transcripts import open_with_transcript
+from chatbot.conversations.transcript_import import open_with_transcript
 from contextmode.core.extraction.engine import RuleSet
 from contextmode.core.messages import Source
 from contextmode.models import Session
@@ -128,12 +128,14 @@ def test_dear_transcripts_go_in_one_at_a_time_and_past_the_queue_are_refused(mon
         return len(entries) == 1 or go_on.wait(30)
 
     async def crowd():
-        queue = transcripts.Queue()
+        queue = transcript_import.Queue()
 
         def bring_in(count):
             return queue.bring_in([said("Hi")] * count, customer="", profile="")
 
-        waiting = [asyncio.create_task(bring_in(500)) for _ in range(transcripts.MAX_WAITING + 1)]
+        waiting = [
+            asyncio.create_task(bring_in(500)) for _ in range(transcript_import.MAX_WAITING + 1)
+        ]
         await asyncio.sleep(0.05)
         with pytest.raises(RefusedError) as refusal:
             await bring_in(500)
@@ -142,5 +144,5 @@ def test_dear_transcripts_go_in_one_at_a_time_and_past_the_queue_are_refused(mon
         go_on.set()
         return refusal.value.cause, so_far, await asyncio.gather(*waiting)
 
-    monkeypatch.setattr(transcripts, "open_with_transcript", slow)
+    monkeypatch.setattr(transcript_import, "open_with_transcript", slow)
     assert asyncio.run(crowd()) == (Cause.BUSY, [1, 500], [True] * 17)
