@@ -85,9 +85,16 @@ async def test_the_extra_body_is_sent(model_server, settings):
     assert model_server.requests[0]["enable_thinking"] is False
 
 
-def test_a_model_that_only_streams_is_asked_for_a_stream(model_server):
-    refusal = Status(400, "parameter.enable_thinking must be set to false for non-streaming calls")
-    model_server.reply(lambda request: "Fine" if request["stream"] else refusal)
+@pytest.mark.parametrize(
+    "message",
+    [
+        "parameter.enable_thinking must be set to false for non-streaming calls",
+        "This model only support stream mode, please enable the stream parameter",
+        "current user api does not support http call",
+    ],
+)
+def test_a_model_that_only_streams_is_asked_for_a_stream(model_server, message):
+    model_server.reply(lambda request: "Fine" if request["stream"] else Status(400, message))
 
     for _ in range(2):
         request = llm.chat_request("m", [{"role": "user", "content": "Hi"}], 50, stream=False)

@@ -1,3 +1,4 @@
+import json
 import socket
 import traceback
 
@@ -27,6 +28,8 @@ FAULTS = [
     (" \n", "empty"),
     (["x" * 60_000] * 2, "oversized"),
     (Status(400, "the request exceeds the available context size"), "too_long"),
+    (Status(400, "The prompt is longer than the maximum model length of 4096."), "too_long"),
+    (Status(400, "The supported API model names are a or b, but you passed chat."), "model"),
     (Status(400, "Unknown field"), "rejected"),
     (Status(400, "System role not supported"), "roles"),
     (Status(401), "auth"),
@@ -121,3 +124,13 @@ async def test_a_logged_error_holds_neither_the_prompt_nor_the_key(model_server,
 def test_at_model_studio_the_words_for_no_credit_mean_a_throttle():
     assert refusal(429, "insufficient_quota", "dashscope.aliyuncs.com").kind == "rate_limit"
     assert refusal(400, "Arrearage", "dashscope.aliyuncs.com").kind == "quota"
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["PrepaidBillOverdue", "PostpaidBillOverdue", "CommodityNotPurchased", "BudgetLimitExceeded"],
+)
+def test_at_model_studio_an_unpaid_account_is_no_throttle(code):
+    body = json.dumps({"error": {"code": code}})
+
+    assert refusal(429, body, "shop.ap-southeast-1.maas.aliyuncs.com").kind == "quota"
