@@ -59,6 +59,9 @@ class Meter:
                 self.estimated_tokens = event.estimated_tokens
         return event
 
+    def abandoned(self, estimated_tokens: int) -> None:
+        self.estimated_tokens = estimated_tokens
+
 
 @contextmanager
 def metered(purpose: Purpose, request: Mapping[str, Any], record: Recorder) -> Iterator[Meter]:

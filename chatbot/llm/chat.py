@@ -8,7 +8,7 @@ from django.conf import settings
 
 from chatbot.llm import wire
 from chatbot.llm.adaptations import Request
-from chatbot.llm.chunks import Chunk, read_chunks
+from chatbot.llm.chunks import Chunk, joined, read_chunk
 from chatbot.llm.dialect import Remedy, adapt_to, dialect_of
 from chatbot.llm.endpoints import chat_endpoint
 from chatbot.llm.errors import ModelError
@@ -25,12 +25,19 @@ UNTAGGED_MEMORY = 10
 _UNANSWERED = {"timeout", "deadline", "cut"}
 
 
-async def stream(request: Request) -> AsyncGenerator[Event, None]:
-    """The events of one call. Closing it closes the connection. `request` is never changed."""
+async def stream(
+    request: Request, *, interval: float = 0, on_abandon: Callable[[int], object] = lambda _: None
+) -> AsyncGenerator[Event, None]:
+    """The events of one call. Closing it closes the connection. `request` is never changed.
+
+    With `interval`, what follows the first words is given that many seconds apart, and joined,
+    which costs far less than handling each word. If the caller leaves before the end,
+    `on_abandon` gets an estimate of the tokens written, hidden reasoning included.
+    """
     request, dialect = dict(request), dialect_of(request["model"])
     reply = ReplyReader(request, expect_untagged=dialect.untagged_reasoning > 0)
     try:
-        async with aclosing(_chunks_with_retries(request)) as chunks:
+        async with aclosing(_chunks_with_retries(request, interval)) as chunks:
             async for chunk in chunks:
                 events = reply.feed(chunk)
                 if reply.reasoning.met_untagged:
@@ -46,6 +53,9 @@ async def stream(request: Request) -> AsyncGenerator[Event, None]:
             yield reply.usage
         elif reply.begun or error.kind in _UNANSWERED:
             error.estimated_tokens = reply.estimate_tokens()
+        raise
+    except (asyncio.CancelledError, GeneratorExit):
+        on_abandon(reply.estimate_tokens())
         raise
     for event in events:
         yield event
@@ -66,7 +76,7 @@ def complete(request: Request, listen: Callable[[Event], object] = lambda event:
     return run_blocking(last_event())
 
 
-async def _chunks_with_retries(request: Request) -> AsyncGenerator[Chunk, None]:
+async def _chunks_with_retries(request: Request, interval: float) -> AsyncGenerator[Chunk, None]:
     await wire.load_client()
     clock = asyncio.get_running_loop().time
     deadline = clock() + settings.CHATBOT_MODEL_DEADLINE
@@ -74,7 +84,7 @@ async def _chunks_with_retries(request: Request) -> AsyncGenerator[Chunk, None]:
     begun = retried = False
     while True:
         try:
-            async with aclosing(_chunks(request, deadline)) as chunks:
+            async with aclosing(_chunks(request, deadline, interval)) as chunks:
                 async for chunk in chunks:
                     if not begun:
                         begun = True
@@ -93,13 +103,16 @@ async def _chunks_with_retries(request: Request) -> AsyncGenerator[Chunk, None]:
                 raise
 
 
-async def _chunks(request: Request, deadline: float) -> AsyncGenerator[Chunk, None]:
+async def _chunks(
+    request: Request, deadline: float, interval: float
+) -> AsyncGenerator[Chunk, None]:
     """The chunks that say something. Keep-alives and empty ones do not count as signs of life."""
     clock = asyncio.get_running_loop().time
     # A reply that is not streamed is silent until it is whole.
     patience = settings.CHATBOT_MODEL_TIMEOUT if request.get("stream") else float("inf")
     due, finished = min(deadline, clock() + patience), False
-    async with aclosing(wire.batches(chat_endpoint(), "/chat/completions", request)) as answer:
+    answer = wire.batches(chat_endpoint(), "/chat/completions", request, interval)
+    async with aclosing(answer):
         while True:
             try:
                 async with asyncio.timeout_at(due):
@@ -115,7 +128,8 @@ async def _chunks(request: Request, deadline: float) -> AsyncGenerator[Chunk, No
                 raise ModelError("deadline" if clock() >= deadline else "timeout") from None
             if batch is None:
                 return
-            for chunk in read_chunks(batch):
+            said = filter(any, map(read_chunk, batch))
+            for chunk in joined(said) if interval else said:
                 yield chunk
                 if not finished and (
                     chunk.text or chunk.reasoning or chunk.tool_calls or chunk.finish_reason

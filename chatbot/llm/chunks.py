@@ -25,10 +25,9 @@ class Chunk(NamedTuple):
     carried: dict[str, Any]
 
 
-def read_chunks(batch: Iterable[dict[str, Any]]) -> Iterator[Chunk]:
-    """Those that say something. Runs of mere text are joined, so a busy process catches up."""
-    said = filter(any, map(read_chunk, batch))
-    for says_more, run in groupby(said, lambda chunk: any(chunk[1:])):
+def joined(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """With each run of mere text as one chunk."""
+    for says_more, run in groupby(chunks, lambda chunk: any(chunk[1:])):
         if says_more:
             yield from run
         else:

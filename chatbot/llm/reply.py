@@ -14,7 +14,7 @@ from contextmode.core.tokens import estimate_tokens
 
 MAX_REPLY_CHARACTERS = 100_000
 
-_TRUNCATED = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+_TRUNCATED = {"length", "repetition", "max_tokens", "model_length", "model_context_window_exceeded"}
 _FAILED_ENDINGS = {
     **dict.fromkeys(["", "abort"], "cut"),
     **dict.fromkeys(["error", "network_error", "insufficient_system_resource"], "server"),

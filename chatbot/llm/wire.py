@@ -10,8 +10,10 @@ from typing import Any
 
 from chatbot.llm.endpoints import Endpoint
 from chatbot.llm.errors import ModelError, refusal
+from chatbot.llm.receiver import Receiver
 
-MAX_ANSWER_BYTES = 32 * 2**20
+# These are never held back. The first word may follow a filter's verdict and the role.
+PROMPT_EVENTS = 3
 RETRY_PAUSE = 0.25
 PASSING_FAULTS = {"rate_limit", "server", "unreachable"}
 
@@ -27,17 +29,16 @@ async def load_client() -> ModuleType:
 
 
 async def batches(
-    endpoint: Endpoint, path: str, body: dict[str, Any]
+    endpoint: Endpoint, path: str, body: dict[str, Any], interval: float = 0
 ) -> AsyncGenerator[list[dict[str, Any]], None]:
-    """The objects that arrive together.
+    """The objects that arrive together, or after the first few, within `interval` seconds.
 
     It goes by what arrives, since endpoints ignore `stream` and mislabel their content.
     """
-    size, streamed, line, other_lines = 0, False, bytearray(), bytearray()
-    async with aclosing((await load_client()).post(endpoint, path, body)) as answer:
-        async for data in answer:
-            if (size := size + len(data)) > MAX_ANSWER_BYTES:
-                raise ModelError("oversized")
+    count, line, other_lines = 0, bytearray(), bytearray()
+    streamed = False
+    async with aclosing(Receiver((await load_client()).post(endpoint, path, body))) as answer:
+        while data := await answer.take(wait=interval if count >= PROMPT_EVENTS else 0):
             events = []
             for part in data.splitlines(keepends=True):
                 line += part
@@ -50,7 +51,7 @@ async def batches(
                 elif not line.startswith(b":"):
                     other_lines += line
                 line.clear()
-            batch = []
+            batch, count = [], count + len(events)
             try:
                 for event in events:
                     batch.append(_parse(event))

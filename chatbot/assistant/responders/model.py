@@ -26,6 +26,8 @@ MAX_ROUNDS = 4
 MAX_CALLS_A_ROUND = 6
 # What the results of one turn's tools may take, even where the prompt has filled the budget.
 MIN_RESULT_TOKENS = 600
+# The words of this many seconds are read, checked and sent to the customer together.
+READ_INTERVAL = 0.06
 
 
 class ModelResponder:
@@ -92,7 +94,8 @@ class ModelResponder:
         host.trace.request = host.trace.request or request
         guard, shown_before, calls = self._guard(), host.output.text, []
         with metered(Purpose.REPLY, request, host.record) as meter:
-            async with aclosing(llm.stream(request)) as events:
+            events = llm.stream(request, interval=READ_INTERVAL, on_abandon=meter.abandoned)
+            async with aclosing(events):
                 async for event in events:
                     match meter.note(event):
                         case llm.Text(text):

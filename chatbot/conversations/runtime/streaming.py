@@ -1,6 +1,5 @@
 """Replies that this process is writing. They go straight to its sockets, a few words at a time."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -10,9 +9,6 @@ from django.utils import timezone
 
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.runtime import events
-
-# Words that arrive within this many seconds of each other go out in one frame.
-FRAME_INTERVAL = 0.06
 
 _streams: dict[UUID, "ReplyStream"] = {}
 
@@ -26,28 +22,20 @@ class ReplyStream:
         self.looking = False
         self.begun_at: datetime | None = None
         self._visitor = conversation.visitor
-        self._next_frame: asyncio.TimerHandle | None = None
 
     def write(self, text: str) -> None:
         if not text:
             return
         self.text, self.looking = self.text + text, False
-        if self.begun_at is None:
-            self.begun_at = timezone.now()
-            self._flush()
-        elif self._next_frame is None:
-            self._next_frame = asyncio.get_running_loop().call_later(FRAME_INTERVAL, self._flush)
+        self.begun_at = self.begun_at or timezone.now()
+        events.wake(self._visitor)
 
     def clear(self) -> None:
         self.text = ""
-        self._flush()
+        events.wake(self._visitor)
 
     def show_looking(self) -> None:
         self.looking = True
-        self._flush()
-
-    def _flush(self) -> None:
-        self._next_frame = None
         events.wake(self._visitor)
 
 

@@ -25,15 +25,13 @@ SAMPLE_LINES = 10
 KEPT_SHARE = 0.9
 # The estimate may fall this far short before prompts risk outgrowing their budget.
 UNDERCOUNT = 1.2
-# Pieces that come this quickly may have been joined on arrival, and keep nobody waiting.
-AT_ONCE_SECONDS = 0.3
 
 
 def streamed_reply() -> Verdict:
     messages = [SYSTEM, user(WORDS["greet"])]
     request = chat_request(settings.CHATBOT_MODEL, messages, REPLY_TOKENS, stream=True)
     arrivals = asyncio.run(_arrivals(request))
-    if len(arrivals) == 1 and arrivals[0] > AT_ONCE_SECONDS:
+    if len(arrivals) == 1:
         return Verdict(
             Level.WARNING,
             _("The reply came in one piece, so customers will wait for all of it."),

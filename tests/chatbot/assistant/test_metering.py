@@ -1,3 +1,4 @@
+import asyncio
 import json
 from contextlib import suppress
 from decimal import Decimal
@@ -8,7 +9,7 @@ from chatbot import llm
 from chatbot.assistant.metering import IMAGE_TOKENS, Purpose, estimate_prompt, metered
 from chatbot.console.inspector import inspect
 from chatbot.conversations.limits import spending
-from tests.support.model_server import CUT, Calls, Reply, Status
+from tests.support.model_server import CUT, HANG, Calls, Reply, Status
 from tests.support.questions import TOOLS, question
 from tests.support.talk import Talk
 
@@ -61,6 +62,18 @@ def test_what_is_billed_but_not_shown_is_counted(model_server, answer, tokens_ou
 
     assert call.prompt_tokens > 0
     assert call.completion_tokens == tokens_out
+
+
+async def test_reasoning_is_counted_when_the_reply_is_stopped(model_server):
+    model_server.reply([THOUGHT, "Fine", HANG])
+    request, calls = question(), []
+    with suppress(TimeoutError), metered(Purpose.REPLY, request, calls.append) as meter:
+        async with asyncio.timeout(None) as stop:
+            async for event in llm.stream(request, on_abandon=meter.abandoned):
+                meter.note(event)
+                stop.reschedule(0)
+
+    assert calls[0].completion_tokens == 21
 
 
 def test_a_refused_call_costs_nothing(model_server):

@@ -1,6 +1,7 @@
 import pytest
 from django.core.management import CommandError, call_command
 
+from chatbot.llm.probes.chat import streamed_reply
 from tests.support.model_server import Calls, Reply, Status
 
 
@@ -133,3 +134,10 @@ def test_it_says_whether_tools_work(model_server, capsys, answer, line):
     call_command("check_model")
 
     assert line in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_reply_in_one_piece_is_warned_of_but_not_a_fast_stream(model_server, whole):
+    model_server.reply(Reply(["Hello", " there"], whole=whole))
+
+    assert ("one piece" in streamed_reply().message) is whole

@@ -7,14 +7,14 @@ import threading
 import pytest
 
 from chatbot import llm
-from chatbot.llm.chunks import read_chunks
-from tests.support.model_server import APART, HANG, ModelServer, Raw, Reply
+from chatbot.llm.chunks import joined, read_chunk
+from tests.support.model_server import APART, CUT, HANG, ModelServer, Raw, Reply
 from tests.support.questions import events, question
 
 
 def test_text_that_arrives_together_is_joined_and_keeps_its_place():
-    deltas = [{"content": "a"}, {}, {"content": "b"}, {"reasoning": "hm"}, {"content": "c"}]
-    chunks = read_chunks({"choices": [{"delta": delta}]} for delta in deltas)
+    deltas = [{"content": "a"}, {"content": "b"}, {"reasoning": "hm"}, {"content": "c"}]
+    chunks = joined(read_chunk({"choices": [{"delta": delta}]}) for delta in deltas)
 
     assert [(each.text, each.reasoning) for each in chunks] == [("ab", ""), ("", "hm"), ("c", "")]
 
@@ -125,3 +125,17 @@ def test_openai_is_not_imported_until_it_is_needed():
     code = "import sys, chatbot.llm; sys.exit('openai' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+async def test_with_an_interval_the_first_words_come_at_once_and_the_rest_together(model_server):
+    model_server.reply(Reply(list("abcdef"), pause=APART))
+    said = [event async for event in llm.stream(question(), interval=60)]
+
+    assert [each.text for each in said if isinstance(each, llm.Text)] == ["a", "b", "c", "def"]
+
+
+async def test_a_reply_that_was_finished_during_the_interval_survives_a_drop(model_server):
+    ending = b'data: {"choices": [{"finish_reason": "stop"}]}\n\n'
+    model_server.reply(Reply([*"abcdef", ending, CUT], pause=APART))
+
+    assert [event async for event in llm.stream(question(), interval=60)][-1] == llm.End("abcdef")
