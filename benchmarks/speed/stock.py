@@ -77,7 +77,7 @@ def _finished_chat(number: int, of: int) -> list[Model]:
 
 def talk(token: str, messages: int) -> None:
     """Gives a visitor a chat of that length, every turn of it through the pipeline."""
-    chat_id: UUID = current_or_new_chat(Visitor.holding(token), "en")
+    chat_id: UUID = current_or_new_chat(Visitor.holding(token), "en").pk
     script = [
         said
         for line in islice(cycle(LINES), messages // 2)

@@ -1,7 +1,5 @@
 """Opens and closes conversations."""
 
-from uuid import UUID
-
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
@@ -44,11 +42,11 @@ def current_chat(visitor: Visitor) -> Conversation | None:
     return queries.open_conversation_of(visitor.key)
 
 
-def current_or_new_chat(visitor: Visitor, language: Language) -> UUID:
+def current_or_new_chat(visitor: Visitor, language: Language) -> Conversation:
     if current := current_chat(visitor):
-        return current.session_id
+        return current
     try:
-        conversation = open_conversation(
+        return open_conversation(
             Conversation.Channel.WEB,
             customer=visitor.customer,
             visitor=visitor.key,
@@ -56,8 +54,7 @@ def current_or_new_chat(visitor: Visitor, language: Language) -> UUID:
         )
     except IntegrityError:
         # Their other tab was first.
-        conversation = Conversation.objects.get(visitor=visitor.key, closed=False)
-    return conversation.session_id
+        return Conversation.objects.get(visitor=visitor.key, closed=False)
 
 
 def close_chat(visitor: Visitor) -> None:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 
 from chatbot.conversations.models import Conversation, Spending
-from contextmode.models import Message, Session
+from contextmode.models import Session
 from contextmode.models.statements import columns, compiled, instance, update
 from contextmode.services.sessions import SessionGoneError, lock
 
-# What a page shows of a message.
-MESSAGE_COLUMNS = (
+# What a page shows of its conversation, and of a message.
+_SHOWN = ("pk", "reply_due_at", "holder_id", "waiting_since", "unattended", "solved", "basket")
+_SHOWN_OF_A_MESSAGE = (
     *("seq", "source", "text", "key", "created_at", "image"),
     *("reply__stopped", "reply__cards", "reply__sources", "reply__helpful"),
 )
@@ -48,17 +49,35 @@ def open_conversation_of(visitor_key: str) -> Conversation | None:
     return _first(_open_to(visitor_key))
 
 
-@compiled
-def messages_to_show(session_id: UUID, after: int, through: int) -> QuerySet:
-    rows = Message.objects.filter(session=session_id, seq__gt=after, seq__lte=through)
-    return rows.values_list(*MESSAGE_COLUMNS)
+class ShownChat(NamedTuple):
+    # Only the fields that a page shows are loaded, so it must not be saved.
+    conversation: Conversation
+    last_seq: int
+    answered_seq: int
+    messages: list[dict[str, Any]]
+
+
+def chat_to_show(visitor_key: str, after: int, through: int) -> ShownChat | None:
+    """The visitor's open chat with its messages in that range, in one statement."""
+    rows = shown_rows(visitor_key, after, through)
+    if not rows:
+        return None
+    width = len(_SHOWN) + 2
+    *own, last_seq, answered_seq = rows[0][:width]
+    messages = (dict(zip(_SHOWN_OF_A_MESSAGE, row[width:], strict=True)) for row in rows)
+    conversation = Conversation(**dict(zip(_SHOWN, own, strict=True)))
+    return ShownChat(conversation, last_seq, answered_seq, [m for m in messages if m["seq"]])
 
 
 @compiled
-def messages_with_key(session_id: UUID, key: str) -> QuerySet:
-    # The second condition is that of the index on keys, which SQLite only then uses.
-    same_key = Message.objects.filter(session=session_id, key=key).exclude(key="")
-    return same_key.order_by().values_list("seq", "text", "image")
+def shown_rows(visitor: str, after: int, through: int) -> QuerySet:
+    in_range = Q(session__messages__seq__gt=after, session__messages__seq__lte=through)
+    chat = Conversation.objects.filter(visitor=visitor, closed=False)
+    chat = chat.alias(shown=FilteredRelation("session__messages", condition=in_range))
+    return chat.order_by("shown__seq").values_list(
+        *(*_SHOWN, "session__last_seq", "session__answered_seq"),
+        *(f"shown__{name}" for name in _SHOWN_OF_A_MESSAGE),
+    )
 
 
 @compiled

@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Callable
 from typing import Any
-from uuid import UUID
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -17,6 +16,7 @@ from chatbot.conversations import lifecycle
 from chatbot.conversations.analytics import metrics, ratings
 from chatbot.conversations.errors import Cause, RefusedError
 from chatbot.conversations.limits import order_tries, rates, shares
+from chatbot.conversations.models import Conversation
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.conversations.runtime.runner import runner
 from chatbot.conversations.runtime.threads import in_database
@@ -128,7 +128,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.feeding = asyncio.create_task(self.feed(feed))
 
     async def submit(self, visitor: Visitor, frame: frames.Send) -> None:
-        def chat_id() -> UUID:
+        def find_chat() -> Conversation:
             # Again, since the messages that were ahead of this one have been charged meanwhile.
             shares.require_credit()
             rates.spend(rates.VISITOR_MESSAGES, visitor.key)
@@ -137,7 +137,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             return lifecycle.current_or_new_chat(visitor, self.language)
 
         sent = accept.IncomingMessage(frame.text, frame.key, frame.image, frame.product)
-        accepted = await runner.submit(chat_id, sent)
+        accepted = await runner.submit(find_chat, sent)
         await self.send_frame({"type": "ack", "key": frame.key, "seq": accepted.seq})
 
     async def feed(self, feed: Feed) -> None:

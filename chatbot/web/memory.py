@@ -37,7 +37,7 @@ def memory(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 @throttled
 @require_http_methods(["POST", "DELETE"])
 def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
-    chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
+    chat_id = lifecycle.current_or_new_chat(visitor, reader_language()).pk
     if request.method == "DELETE":
         corrections.remove(chat_id, fact_id, author=AUTHOR)
     else:
@@ -49,7 +49,7 @@ def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
 @throttled
 @require_http_methods(["DELETE"])
 def note(request: HttpRequest, visitor: Visitor, note_id: int) -> HttpResponse:
-    chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
+    chat_id = lifecycle.current_or_new_chat(visitor, reader_language()).pk
     corrections.remove_note(chat_id, note_id, author=AUTHOR)
     return _remembered(visitor)
 

@@ -1,17 +1,16 @@
 """Reads what a visitor's page is missing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from chatbot.assistant.wording import cues
 from chatbot.conversations import baskets
 from chatbot.conversations.images import PLACEHOLDERS
-from chatbot.conversations.lifecycle import current_chat
 from chatbot.conversations.markdown import render_markdown
 from chatbot.conversations.privacy.identity import Visitor
-from chatbot.conversations.queries import MESSAGE_COLUMNS, messages_to_show
+from chatbot.conversations.queries import chat_to_show
 from contextmode.core.languages import Language
 from contextmode.core.messages import Source
 from contextmode.core.text.keywords import mentions
@@ -45,29 +44,26 @@ class Update:
 
 def update_for(visitor: Visitor, shown: UUID | None, after: int, language: Language) -> Update:
     """The next `sync` frame for a page that shows a conversation up to the message `after`."""
-    conversation = current_chat(visitor)
-    if conversation is None:
+    chat = chat_to_show(visitor.key, after, after + MESSAGES_IN_A_FRAME)
+    if chat is None:
         return Update({**_NO_CHAT, "reset": bool(shown)}, (None, 0))
-    session = conversation.session
-    reset = shown != conversation.pk or after > session.last_seq
-    after = 0 if reset else after
-    through = min(after + MESSAGES_IN_A_FRAME, session.last_seq)
-    rows = messages_to_show(session.pk, after, through) if through > after else []
+    conversation, last_seq, answered_seq, messages = chat
+    reset = shown != conversation.pk or after > last_seq
+    if reset and after:
+        from_the_start = update_for(visitor, None, 0, language)
+        return replace(from_the_start, frame=from_the_start.frame | {"reset": True})
     frame = {
+        "type": "sync",
         "conversation": str(conversation.pk),
         "reset": reset,
-        "messages": [_message(dict(zip(MESSAGE_COLUMNS, row, strict=True))) for row in rows],
+        "messages": [_message(message) for message in messages],
         "answering": conversation.answering,
         "handoff": conversation.handoff.value or None,
         "solved": conversation.solved,
         "basket": baskets.for_page(baskets.basket_of(conversation, language), language),
     }
-    return Update(
-        {"type": "sync", **frame},
-        (conversation.pk, through),
-        session.answered_seq,
-        complete=through == session.last_seq,
-    )
+    through = min(after + MESSAGES_IN_A_FRAME, last_seq)
+    return Update(frame, (conversation.pk, through), answered_seq, complete=through == last_seq)
 
 
 def _message(row: Mapping[str, Any]) -> dict[str, Any]:

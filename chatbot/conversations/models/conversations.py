@@ -61,8 +61,9 @@ class Conversation(models.Model):
     work_due_at = models.DateTimeField(null=True, blank=True)
     # The one attempt at a reply that may still be stored.
     lease = models.UUIDField(null=True, blank=True)
-    # How many have been made at the reply that is due.
+    # How many have been made at the reply that is due, and at the background work.
     attempts = models.PositiveSmallIntegerField(default=0)
+    work_attempts = models.PositiveSmallIntegerField(default=0, db_default=0)
     # The customer pressed Stop for their messages up to this one.
     stop_seq = models.PositiveIntegerField(default=0)
 

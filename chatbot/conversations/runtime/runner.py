@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from chatbot.conversations.analytics import metrics
 from chatbot.conversations.errors import Cause, RefusedError
 from chatbot.conversations.limits import shares
+from chatbot.conversations.models import Conversation
 from chatbot.conversations.runtime.threads import in_database
 from chatbot.conversations.turn.accept import Accepted, IncomingMessage, accept
 from chatbot.conversations.turn.lease import Lease
@@ -37,12 +38,14 @@ class Runner:
     def room(self) -> int:
         return 0 if self.stopping else max(self._capacity - self.load, 0)
 
-    async def submit(self, chat_id: Callable[[], UUID], sent: IncomingMessage) -> Accepted:
-        """Stores a customer's message, and sees to its reply. `chat_id` may use the database."""
+    async def submit(
+        self, find_chat: Callable[[], Conversation | UUID], sent: IncomingMessage
+    ) -> Accepted:
+        """Stores a customer's message, and sees to its reply. `find_chat` may block."""
         if not self.room:
             raise RefusedError(Cause.BUSY, _("We are very busy. Please try again in a moment."))
         free = not self._places.locked()
-        accepted = await in_database(lambda: accept(chat_id(), sent, with_lease=free))
+        accepted = await in_database(lambda: accept(find_chat(), sent, with_lease=free))
         if accepted.starts_reply:
             self.start(accepted.conversation_id, accepted.lease)
         return accepted

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
+from django.db import IntegrityError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,13 +13,14 @@ from chatbot.conversations import images
 from chatbot.conversations.errors import Cause, RefusedError
 from chatbot.conversations.handoff import takeover
 from chatbot.conversations.limits.text import checked
+from chatbot.conversations.models import Conversation
 from chatbot.conversations.privacy.masking import masked
 from chatbot.conversations.queries import conversation_by_id, locked_conversation
 from chatbot.conversations.runtime import events
 from chatbot.conversations.turn.idempotency import MAX_KEY, stored_before
 from chatbot.conversations.turn.lease import Lease, grant
 from contextmode.core.messages import Source
-from contextmode.services.transcript import Entry, read, store
+from contextmode.services.transcript import Entry, Reading, read, store
 
 MAX_PAGE_PRODUCT = 255
 # No person writes this much in one chat, and each reply reads all of it.
@@ -50,35 +52,48 @@ class Accepted:
     lease: Lease | None = None
 
 
-def accept(conversation_id: UUID, sent: IncomingMessage, *, with_lease: bool = False) -> Accepted:
+def accept(
+    chat: Conversation | UUID, sent: IncomingMessage, *, with_lease: bool = False
+) -> Accepted:
     """A caller who can start the reply at once saves a transaction by `with_lease`."""
-    text, session = masked(sent.text), conversation_by_id(conversation_id).session
+    conversation = conversation_by_id(chat) if isinstance(chat, UUID) else chat
+    text, session = masked(sent.text), conversation.session
     words = text if text.strip() else images.PLACEHOLDERS[session.spoken_language]
     entry = Entry(Source.CUSTOMER, words, key=sent.key)
     # Outside the transaction, since on SQLite every other chat would wait for the rules.
-    readings = list(read(session, [entry], hunches=bool(settings.CHATBOT_HELPER_MODEL)))
-    with locked_conversation(conversation_id) as conversation:
+    [reading] = read(session, [entry], hunches=bool(settings.CHATBOT_HELPER_MODEL))
+    try:
+        with locked_conversation(conversation.pk) as locked:
+            return _store(locked, sent, reading, with_lease)
+    except (IntegrityError, RefusedError):
+        # Resending is rare, so it is left to the unique constraint on keys to notice it.
         if seq := stored_before(conversation, sent.key, text, sent.image):
-            return Accepted(conversation_id, seq, starts_reply=False)
-        session = conversation.session
-        if session.turns >= MAX_TURNS:
-            raise RefusedError(Cause.TOO_LONG, _("This chat is full. Please start a new one."))
-        [message] = store(session, readings)
-        if sent.image:
-            images.attach(sent.image, conversation.visitor, message)
-        conversation.page_product = sent.product
-        if not conversation.holder_id and asks_for_person(
-            text, offered=conversation.offered_person
-        ):
-            takeover.request(conversation, message.seq)
-        starts_reply = not (conversation.answering or conversation.holder_id)
-        lease = None
-        if starts_reply and with_lease:
-            lease = grant(conversation, [sent.image] if sent.image else [])
-        elif starts_reply:
-            conversation.reply_due_at = timezone.now()
-        events.announce(conversation)
-    return Accepted(conversation_id, message.seq, starts_reply, lease)
+            return Accepted(conversation.pk, seq, starts_reply=False)
+        raise
+
+
+def _store(
+    conversation: Conversation, sent: IncomingMessage, reading: Reading, with_lease: bool
+) -> Accepted:
+    if conversation.session.turns >= MAX_TURNS:
+        raise RefusedError(Cause.TOO_LONG, _("This chat is full. Please start a new one."))
+    [message] = store(conversation.session, [reading])
+    if sent.image:
+        images.attach(sent.image, conversation.visitor, message)
+    conversation.page_product = sent.product
+    if not conversation.holder_id and asks_for_person(
+        message.text, offered=conversation.offered_person
+    ):
+        takeover.request(conversation, message.seq)
+    starts_reply = not (conversation.answering or conversation.holder_id)
+    lease = None
+    if starts_reply and with_lease:
+        unseen = [sent.image] if sent.image else []
+        lease = grant(conversation, unseen, may_need_extraction=bool(reading.missed))
+    elif starts_reply:
+        conversation.reply_due_at = timezone.now()
+    events.announce(conversation)
+    return Accepted(conversation.pk, message.seq, starts_reply, lease)
 
 
 def stop(conversation_id: UUID) -> None:

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 
 from chatbot.conversations.errors import Cause, RefusedError
 from chatbot.conversations.models import Conversation
-from chatbot.conversations.queries import messages_with_key
 
 MAX_KEY = 255
 
@@ -17,7 +16,9 @@ def stored_before(
     """The number of the message that was stored under `key`."""
     if not key:
         return None
-    for seq, stored_text, stored_image in messages_with_key(conversation.pk, key):
+    # The second condition is that of the index on keys, which SQLite only then uses.
+    same_key = conversation.session.messages.filter(key=key).exclude(key="").order_by()
+    for seq, stored_text, stored_image in same_key.values_list("seq", "text", "image"):
         if stored_image != image or (text.strip() and stored_text != text):
             raise RefusedError(Cause.KEY_REUSED, _("This key was used for another message."))
         return int(seq)

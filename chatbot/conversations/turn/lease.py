@@ -34,6 +34,8 @@ class Lease:
     conversation: Conversation
     # The unanswered messages' images that no model has described.
     images: list[UUID]
+    # False where it is known that the rules missed nothing, which saves `finish` a query.
+    may_need_extraction: bool = True
 
     @property
     def asked_seq(self) -> int:
@@ -67,12 +69,14 @@ def acquire(conversation_id: UUID) -> Lease | None:
         return grant(conversation, list(unanswered.values_list("pk", flat=True)))
 
 
-def grant(conversation: Conversation, images: list[UUID]) -> Lease:
+def grant(
+    conversation: Conversation, images: list[UUID], *, may_need_extraction: bool = True
+) -> Lease:
     """Call this under `locked_conversation`, when no other lease is running."""
     conversation.lease = token = uuid4()
     conversation.reply_due_at = timezone.now() + DURATION
     conversation.attempts += 1
-    return Lease(token, conversation, images)
+    return Lease(token, conversation, images, may_need_extraction)
 
 
 def renew(lease: Lease) -> LeaseStatus:

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import DatabaseError, connections, transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -24,12 +25,14 @@ from chatbot.conversations.limits import spending
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.queries import locked_conversation
 from chatbot.conversations.runtime import jobs
+from chatbot.conversations.turn.lease import MAX_ATTEMPTS
 from chatbot.conversations.turn.profiles import profile_for
 from contextmode.core.condensing import CondenserError
 from contextmode.core.extractive import extractive_summary
 from contextmode.core.folding import is_due
 from contextmode.core.hunches import ExtractorError
 from contextmode.core.modes import Profile
+from contextmode.services import revisions
 from contextmode.services.condensing import condense_notes
 from contextmode.services.hunches import extract_missed, extraction_due
 from contextmode.services.sessions import SessionGoneError
@@ -40,12 +43,16 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=15)
 
 
-def schedule_if_due(conversation: Conversation, folded_turns: int = 0) -> None:
+def schedule_if_due(
+    conversation: Conversation, folded_turns: int = 0, may_need_extraction: bool = True
+) -> None:
     """Call this under `locked_conversation`. Work that is running looks again before it ends.
 
-    A caller who knows that `folded_turns` are summarised saves most turns two queries.
+    What the caller knows of the summary and of missed facts saves most turns three queries.
     """
-    if conversation.work_due_at is None and _is_due(conversation, folded_turns):
+    if conversation.work_due_at is None and _is_due(
+        conversation, folded_turns, may_need_extraction
+    ):
         conversation.work_due_at = timezone.now()
         transaction.on_commit(partial(jobs.enqueue, work, conversation.pk))
 
@@ -55,10 +62,10 @@ def work(conversation_id: UUID) -> None:
     """Does all that is due, unless another process is doing it."""
     now = timezone.now()
     unleased = Conversation.objects.filter(pk=conversation_id, work_due_at__lte=now)
-    if not unleased.update(work_due_at=now + LEASE):
+    if not unleased.update(work_due_at=now + LEASE, work_attempts=F("work_attempts") + 1):
         return
     try:
-        with _lease_kept(conversation_id):
+        with _lease_kept(conversation_id), revisions.read_once():
             while profile := _still_due(conversation_id):
                 record = partial(spending.record, conversation_id=conversation_id)
                 capped = spending.cap_reached()
@@ -89,17 +96,21 @@ def _profile(conversation: Conversation) -> Profile:
     return profile_for(conversation.session, agent_named(conversation.agent))
 
 
-def _is_due(conversation: Conversation, folded_turns: int = 0) -> bool:
+def _is_due(
+    conversation: Conversation, folded_turns: int = 0, may_need_extraction: bool = True
+) -> bool:
     session, profile = conversation.session, _profile(conversation)
-    may_fold = is_due(session.turns - folded_turns, profile)
-    return (may_fold and summary_due(session, profile)) or extraction_due(session)
+    if is_due(session.turns - folded_turns, profile) and summary_due(session, profile):
+        return True
+    return may_need_extraction and extraction_due(session)
 
 
 def _still_due(conversation_id: UUID) -> Profile | None:
     with locked_conversation(conversation_id) as conversation:
-        if _is_due(conversation):
+        # Each attempt may pay for a model call, so what keeps failing waits for the next turn.
+        if conversation.work_attempts <= MAX_ATTEMPTS and _is_due(conversation):
             return _profile(conversation)
-        conversation.work_due_at = None
+        conversation.work_due_at, conversation.work_attempts = None, 0
         return None
 
 

@@ -45,7 +45,7 @@ def test_nothing_is_sent_to_a_chat_that_the_customer_has_left(ann, talk, visitor
     assert (refused.status_code, "has left" in refused.text) == (409, True)
     assert "Still there?" not in talk.texts
 
-    following = lifecycle.current_or_new_chat(visitor, "en")
+    following = lifecycle.current_or_new_chat(visitor, "en").pk
     page = ann.post(f"/console/{talk.id}/claim", follow=True).text
     assert talk.row.holder is None
     assert f"/console/{following}/" in page

@@ -22,16 +22,15 @@ class Elsewhere:
 
 
 def test_each_statement_gives_the_orms_rows(demo):
-    talk = Talk(customer="ann")
-    talk.say("Budget $500, and I live at 18 Alder Street, Salem, OR 97301", key="'%s")
+    talk = Talk(customer="ann", visitor="'%s")
+    talk.say("Budget $500, and I live at 18 Alder Street, Salem, OR 97301")
     for statement, *arguments in [
         (queries.revision_tokens,),
         (queries.messages_in_range, talk.id, 0, 9),
         (queries.observations_since, talk.id, 0),
         (queries.latest_of_each_slot, talk.id, 9),
         (queries.observations_elsewhere(("address",)), "ann", uuid4()),
-        (product_queries.messages_to_show, talk.id, 0, 9),
-        (product_queries.messages_with_key, talk.id, "'%s"),
+        (product_queries.shown_rows, "'%s", 0, 9),
     ]:
         assert [*map(tuple, statement(*arguments))] == list(statement.build(*arguments)) != []
 
