@@ -15,7 +15,7 @@ from tests.support.server import Server
 # What is repeated to fill a message, its length, the messages, and the transcripts at once.
 LOADS = {
     "400 long messages": (f"{DETAILS['en']}. ", 4000, 400, 1),
-    "100 of the dearest text": ("1 ", 4000, 100, 1),
+    "100 of the most expensive text": ("1 ", 4000, 100, 1),
     "5,000 short messages": (DETAILS["zh"], 60, 5000, 1),
     "10 transcripts of 40 long messages at once": (DETAILS["zh"], 4000, 40, 10),
 }
@@ -25,14 +25,14 @@ def measure(api: Api, piece: str, length: int, count: int, at_once: int) -> str:
     messages = [{"role": "user", "content": (piece * length)[:length]}] * count
     chat, waits, began = api.start(), [], time.monotonic()
 
-    def bring_in() -> None:
+    def import_transcript() -> None:
         body = {"customer": "heavy", "messages": messages}
         api.post("/conversations", json=body, timeout=None).raise_for_status()
         # Opening their next chat writes the line on this one.
         api.start(customer="heavy")
 
     with ThreadPoolExecutor(at_once) as pool:
-        imports = [pool.submit(bring_in) for _ in range(at_once)]
+        imports = [pool.submit(import_transcript) for _ in range(at_once)]
         while not all(each.done() for each in imports):
             asked = time.monotonic()
             api.say(chat, "How much is the X200?")

@@ -8,9 +8,11 @@ from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Router, Status
 
 from chatbot.api import schemas
+from chatbot.api.bodies import validated_in_thread
 from chatbot.api.errors import PROBLEMS
-from chatbot.api.threads import beside_chats
+from chatbot.api.threads import BULK, CHATS, in_bulk_threads, within
 from chatbot.conversations import baskets, queries, transcripts
+from chatbot.conversations.limits import shares
 from chatbot.conversations.limits.text import checked
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.privacy.download import export_response
@@ -30,26 +32,27 @@ SOURCES = {"user": Source.CUSTOMER, "assistant": Source.BOT}
 
 
 @router.post("/conversations", response={201: schemas.Created, **PROBLEMS})
+@validated_in_thread
 async def create_conversation(
     request: HttpRequest,
     body: schemas.NewConversation = schemas.NewConversation(),  # noqa: B008
 ) -> Status:
     """Starts a conversation, empty or from an earlier transcript, of which nothing is answered."""
-    conversation_id = await transcripts.queue.bring_in(
+    importing = transcripts.queue.import_transcript(
         [Entry(SOURCES[each.role], each.content, at=each.at) for each in body.messages or []],
         customer=known_customer(checked(body.customer or "")),
         profile=checked(body.profile or ""),
     )
-    return Status(201, {"id": conversation_id})
+    return Status(201, {"id": await within(BULK if body.messages else CHATS, importing)})
 
 
 @router.post("/conversations/{uuid:id}/messages", response={200: schemas.Answered, **PROBLEMS})
 async def send_message(request: HttpRequest, id: UUID, body: schemas.NewMessage) -> dict[str, Any]:
     """Waits for the reply, which is null while staff hold the chat. A `key` makes it repeatable."""
-    accepted = await runner.submit(
-        lambda: id, IncomingMessage(body.text, body.key or "", product=body.product or "")
-    )
-    reply = await reply_to(id, accepted.seq)
+    sent = IncomingMessage(body.text, body.key or "", product=body.product or "")
+    accepted = await within(CHATS, runner.submit(lambda: id, sent))
+    with shares.charging(CHATS):
+        reply = await reply_to(id, accepted.seq)
     if reply is None:
         return {"reply": None}
     said = {name: getattr(reply.message, name) for name in ("seq", "text", "agent")}
@@ -62,20 +65,20 @@ async def send_message(request: HttpRequest, id: UUID, body: schemas.NewMessage)
 @router.get("/conversations/{uuid:id}", response={200: schemas.ConversationOut, **PROBLEMS})
 async def read_conversation(request: HttpRequest, id: UUID) -> dict[str, Any]:
     """`pending` is true while a reply, a summary or an extraction is due or running."""
-    return await beside_chats(_conversation, request, id)
+    return await in_bulk_threads(_conversation, request, id)
 
 
 @router.post("/conversations/{uuid:id}/checkout", response={204: None, **PROBLEMS})
 async def note_checkout(request: HttpRequest, id: UUID) -> Status:
     """Tells the dashboard that the customer has followed the basket's `checkout_url`."""
-    await in_database(baskets.note_checkout, id)
+    await within(CHATS, in_database(baskets.note_checkout, id))
     return Status(204, None)
 
 
 @router.delete("/conversations/{uuid:id}", response={204: None, **PROBLEMS})
 async def delete_conversation(request: HttpRequest, id: UUID) -> Status:
     """Erases one conversation, and all that was derived from it."""
-    await beside_chats(erase, Conversation.objects.filter(pk=id))
+    await in_bulk_threads(erase, Conversation.objects.filter(pk=id))
     return Status(204, None)
 
 
@@ -88,7 +91,7 @@ async def export_customer(request: HttpRequest, customer: str) -> StreamingHttpR
 @router.delete("/customers/{path:customer}", response={204: None, **PROBLEMS})
 async def delete_customer(request: HttpRequest, customer: str) -> Status:
     """Erases every conversation of the customer's, and all that was derived from them."""
-    await beside_chats(erase, _conversations_of(customer))
+    await in_bulk_threads(erase, _conversations_of(customer))
     return Status(204, None)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from asgiref.sync import iscoroutinefunction, sync_to_async
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
@@ -40,10 +41,11 @@ def no_database(request: HttpRequest, error: Exception) -> JsonResponse:
 
 def with_json_405(view: Callable[..., Any]) -> Callable[..., Any]:
     """django-ninja answers a wrong method in plain text, before any handler of ours is asked."""
+    run = view if iscoroutinefunction(view) else sync_to_async(view)
 
     @wraps(view)
     async def answer(request: HttpRequest, **arguments: Any) -> Any:
-        response = await view(request, **arguments)
+        response = await run(request, **arguments)
         if response.status_code != 405:
             return response
         detail = _("This route does not take that method.")

@@ -6,9 +6,11 @@ import secrets
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
+from chatbot.api.bodies import require_few_values
 from chatbot.api.models import ApiKey
-from chatbot.conversations.limits import rates
+from chatbot.conversations.limits import rates, shares
 from chatbot.conversations.runtime.threads import in_database
+from chatbot.web import addresses
 
 
 def create_key(name: str) -> str:
@@ -21,16 +23,19 @@ def create_key(name: str) -> str:
 
 class KeyAuth(HttpBearer):
     async def authenticate(self, request: HttpRequest, token: str) -> ApiKey | None:
-        return await in_database(_admit, token)
+        # By address, since anyone can send a wrong key.
+        with shares.charging(shares.of_caller(f"keys:{addresses.of_request(request)}")):
+            return await in_database(_admit, request, token)
 
 
 def key_row(key: str) -> ApiKey | None:
     return ApiKey.objects.filter(digest=_digest(key)).first()
 
 
-def _admit(key: str) -> ApiKey | None:
+def _admit(request: HttpRequest, key: str) -> ApiKey | None:
     if found := key_row(key):
         rates.spend(rates.KEY_REQUESTS, str(found.pk))
+        require_few_values(request.body)
     return found
 
 

@@ -10,7 +10,7 @@ from ninja import Query, Router
 from chatbot import llm
 from chatbot.api import schemas
 from chatbot.api.errors import PROBLEMS
-from chatbot.api.threads import beside_chats
+from chatbot.api.threads import in_bulk_threads
 from chatbot.conversations.limits.text import MAX_CHARACTERS, storable
 from chatbot.knowledge.exports import write_amount
 from chatbot.knowledge.retrieval import search_faq, search_products
@@ -28,7 +28,7 @@ router = Router()
 @router.post("/extract", response={200: schemas.Extracted, **PROBLEMS})
 async def extract(request: HttpRequest, body: schemas.Sample) -> dict[str, Any]:
     """Runs the rules alone. `previous` is what the bot last said; `now` is in the shop's zone."""
-    return {"facts": await beside_chats(_findings, body)}
+    return {"facts": await in_bulk_threads(_findings, body)}
 
 
 @router.get("/search", response={200: schemas.Hits, **PROBLEMS})
@@ -36,7 +36,7 @@ async def search(request: HttpRequest, q: str = Query(max_length=MAX_CHARACTERS)
     """`confident` is true where the built-in responder would give that answer."""
     query = storable(q)
     vector = await llm.vector_for(query[:MAX_TEXT])
-    return await beside_chats(_hits, query, vector)
+    return await in_bulk_threads(_hits, query, vector)
 
 
 def _findings(sample: schemas.Sample) -> list[dict[str, str]]:

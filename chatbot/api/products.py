@@ -10,8 +10,9 @@ from ninja import Field, Path, Router, Schema, Status
 from ninja.errors import HttpError
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from chatbot.api.bodies import validated_in_thread
 from chatbot.api.errors import PROBLEMS
-from chatbot.api.threads import beside_chats
+from chatbot.api.threads import in_bulk_threads
 from chatbot.knowledge.importers.errors import RefusedError, StaleError
 from chatbot.knowledge.importers.incoming import IncomingProduct
 from chatbot.knowledge.models import Product
@@ -68,17 +69,18 @@ class Saved(Schema):
 
 
 @router.put("/products/{id}", response={200: Saved, 201: Saved, **PROBLEMS})
+@validated_in_thread
 async def put_product(request: HttpRequest, id: StoreId, body: ProductIn) -> Status:
     """Adds or replaces the product with your platform's `id`. Other names and translations stay."""
     fields: dict[str, Any] = body.model_dump() | {"store_id": id}
     variants = fields.pop("variants")
-    return await beside_chats(_put, id, IncomingProduct(fields, variants=variants))
+    return await in_bulk_threads(_put, id, IncomingProduct(fields, variants=variants))
 
 
 @router.delete("/products/{id}", response={204: None, **PROBLEMS})
 async def delete_product(request: HttpRequest, id: StoreId) -> Status:
     """Hides the product until it is put again."""
-    await beside_chats(_delete, id)
+    await in_bulk_threads(_delete, id)
     return Status(204, None)
 
 

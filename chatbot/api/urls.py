@@ -1,5 +1,3 @@
-from inspect import iscoroutinefunction
-
 from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
 from django.urls import path, re_path
@@ -22,7 +20,6 @@ api.exception_handler(OperationalError)(errors.no_database)
 
 routes = api.urls
 for route in routes[0]:
-    if iscoroutinefunction(route.callback):
-        route.callback = errors.with_json_405(route.callback)
+    route.callback = errors.with_json_405(route.callback)
 
 urlpatterns = [path("", routes), re_path("", errors.no_route)]

@@ -168,9 +168,9 @@ async def with_body_from_file(scope: dict[str, Any], receive: Any, send: Any) ->
         file.close()
         return await receive()
 
-    share = shares.of_address(addresses.of_socket(scope))
+    quota = shares.of_address(addresses.of_socket(scope))
     with file:
-        async with share.large_bodies if share else nullcontext():
+        async with quota.large_bodies if quota else nullcontext():
             try:
                 await application(scope, from_file, send)
             except OSError as error:

@@ -42,12 +42,16 @@ def remove_last_chat(session: Session) -> None:
         corrections.remove_gist(session.previous_id)
 
 
+def changed_meanwhile() -> RefusedError:
+    return RefusedError(Cause.INVALID, _("That has changed meanwhile. Look again."))
+
+
 @contextmanager
 def _changing(conversation_id: UUID) -> Iterator[None]:
     try:
         yield
     except (corrections.FactGoneError, note_removal.NoteGoneError):
-        raise RefusedError(Cause.INVALID, _("That has changed meanwhile. Look again.")) from None
+        raise changed_meanwhile() from None
     except corrections.UnreadableValueError as error:
         raise RefusedError(Cause.INVALID, _how_to_write(error.fact)) from None
     with locked_conversation(conversation_id) as conversation:

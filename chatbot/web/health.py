@@ -15,7 +15,7 @@ from chatbot.conversations.runtime.threads import own_connection
 
 logger = logging.getLogger(__name__)
 
-PATIENCE = 2.5
+TIMEOUT_SECONDS = 2.5
 # Anyone may ask, so one probe serves all who do within this many seconds.
 PROBE_EVERY = 1
 
@@ -38,7 +38,7 @@ async def healthz(request: HttpRequest) -> JsonResponse:
 
 async def _storage_fault() -> str:
     probe = asyncio.wrap_future(_latest_probe())
-    done, _waiting = await asyncio.wait([probe], timeout=PATIENCE)
+    done, _waiting = await asyncio.wait([probe], timeout=TIMEOUT_SECONDS)
     return probe.result() if done else "no database"
 
 

@@ -1,5 +1,8 @@
 """What a customer can do about what is remembered of them."""
 
+from collections.abc import Callable
+from uuid import UUID
+
 from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -37,7 +40,7 @@ def memory(request: HttpRequest, visitor: Visitor) -> HttpResponse:
 @metered
 @require_http_methods(["POST", "DELETE"])
 def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
-    chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
+    chat_id = _chat_to_edit(visitor, fact_id, _fact_ids)
     if request.method == "DELETE":
         corrections.remove(chat_id, fact_id, author=AUTHOR)
     else:
@@ -49,7 +52,7 @@ def fact(request: HttpRequest, visitor: Visitor, fact_id: int) -> HttpResponse:
 @metered
 @require_http_methods(["DELETE"])
 def note(request: HttpRequest, visitor: Visitor, note_id: int) -> HttpResponse:
-    chat_id = lifecycle.current_or_new_chat(visitor, reader_language())
+    chat_id = _chat_to_edit(visitor, note_id, _note_ids)
     corrections.remove_note(chat_id, note_id, author=AUTHOR)
     return _remembered(visitor)
 
@@ -69,6 +72,21 @@ def download(request: HttpRequest, visitor: Visitor) -> StreamingHttpResponse:
     rates.spend(rates.VISITOR_EXPORTS, visitor.key)
     rates.spend(rates.ADDRESS_EXPORTS, address)
     return export_response(erasure.conversations_of(visitor.customer), address)
+
+
+def _chat_to_edit(visitor: Visitor, row_id: int, ids_in: Callable[[Session], set[object]]) -> UUID:
+    """An edit is stored in a chat, but none is opened for a row that the visitor does not have."""
+    if not lifecycle.current_chat(visitor) and row_id not in ids_in(_session_of(visitor)):
+        raise corrections.changed_meanwhile()
+    return lifecycle.current_or_new_chat(visitor, reader_language())
+
+
+def _fact_ids(session: Session) -> set[object]:
+    return {fact.evidence.id for fact in facts_of(session)}
+
+
+def _note_ids(session: Session) -> set[object]:
+    return {each.id for each in notes_of(session) if each.source == Source.CUSTOMER}
 
 
 def _session_of(visitor: Visitor) -> Session:

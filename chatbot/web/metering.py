@@ -1,4 +1,4 @@
-"""Holds the views that anyone can call to their caller's share of the process."""
+"""Holds the views that anyone can call to their caller's quota of the process."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,11 +17,11 @@ def metered(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponse
 
     @wraps(view)
     def limited(request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponseBase:
-        share = shares.of_address(addresses.of_request(request))
-        if share is None:
+        quota = shares.of_address(addresses.of_request(request))
+        if quota is None:
             return view(request, *arguments, **options)
-        with share.view_threads, shares.charging(share), shares.metered():
-            if share.used_up:
+        with quota.view_threads, shares.charging(quota), shares.metered():
+            if quota.used_up:
                 return refused(request, rates.too_fast())
             return view(request, *arguments, **options)
 

@@ -1,4 +1,4 @@
-"""Each caller's share of this process: a few threads at a time, and some of its CPU.
+"""Each caller's quota of this process: a few threads at a time, and some of its CPU.
 
 Rates count requests, whose cost differs a thousandfold. Here the cost itself is counted.
 """
@@ -24,9 +24,9 @@ MAX_CHARGE = 2
 MAX_CALLERS = 10_000
 
 
-class Share:
-    def __init__(self) -> None:
-        self.database_threads = asyncio.Semaphore(THREADS)
+class CallerQuota:
+    def __init__(self, database_threads: int = THREADS) -> None:
+        self.database_threads = asyncio.Semaphore(database_threads)
         self.view_threads = threading.Semaphore(THREADS)
         self.large_bodies = asyncio.Semaphore(LARGE_BODIES)
         self._repaid_at = 0.0
@@ -42,26 +42,26 @@ class Share:
 
 
 _lock = threading.Lock()
-_shares: LRUCache[str, Share] = LRUCache(MAX_CALLERS)
-_current: ContextVar[Share | None] = ContextVar("share", default=None)
+_quotas: LRUCache[str, CallerQuota] = LRUCache(MAX_CALLERS)
+_current: ContextVar[CallerQuota | None] = ContextVar("quota", default=None)
 
 
-def of_address(address: str) -> Share | None:
+def of_address(address: str) -> CallerQuota | None:
     """None while rate limits are off."""
     return of_caller(f"address:{address}") if settings.CHATBOT_RATE_LIMITS else None
 
 
-def of_caller(name: str) -> Share:
+def of_caller(name: str) -> CallerQuota:
     with _lock:
-        if name not in _shares:
-            _shares[name] = Share()
-        return _shares[name]
+        if name not in _quotas:
+            _quotas[name] = CallerQuota()
+        return _quotas[name]
 
 
 @contextmanager
-def charging(share: Share | None) -> Iterator[None]:
+def charging(quota: CallerQuota | None) -> Iterator[None]:
     """Work in the block, and in the tasks that it starts, is this caller's."""
-    outside = _current.set(share)
+    outside = _current.set(quota)
     try:
         yield
     finally:
@@ -76,22 +76,22 @@ def new_context() -> Context:
 
 
 def require_credit() -> None:
-    if (share := _current.get()) and share.used_up:
+    if (quota := _current.get()) and quota.used_up:
         raise rates.too_fast()
 
 
 def database_thread() -> AbstractAsyncContextManager[None]:
     """The caller's further work waits here, so other callers' is not queued behind it."""
-    share = _current.get()
-    return share.database_threads if share else nullcontext()
+    quota = _current.get()
+    return quota.database_threads if quota else nullcontext()
 
 
 @contextmanager
 def metered() -> Iterator[None]:
     """Charges the caller with the CPU time that this thread spends in the block."""
-    share, start = _current.get(), time.thread_time()
+    quota, start = _current.get(), time.thread_time()
     try:
         yield
     finally:
-        if share:
-            share.charge(time.thread_time() - start)
+        if quota:
+            quota.charge(time.thread_time() - start)

@@ -22,14 +22,14 @@ _encode = partial(json.dumps, cls=DjangoJSONEncoder, ensure_ascii=False)
 
 
 def export_response(conversations: QuerySet[Conversation], caller: str) -> StreamingHttpResponse:
-    """All of a caller's downloads take turns on the threads of one share."""
+    """All of a caller's downloads take turns on the threads of one quota."""
     chunks = _chunks(_pieces(export(conversations)), shares.of_caller(f"downloads:{caller}"))
     return StreamingHttpResponse(chunks, content_type="application/json")
 
 
-async def _chunks(pieces: Iterator[str], share: shares.Share) -> AsyncIterator[bytes]:
+async def _chunks(pieces: Iterator[str], quota: shares.CallerQuota) -> AsyncIterator[bytes]:
     while True:
-        with shares.charging(share):
+        with shares.charging(quota):
             chunk = await in_database(_next_chunk, pieces)
         if not chunk:
             return

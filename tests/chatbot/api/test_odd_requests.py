@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from chatbot.api.bodies import MAX_VALUES
 from tests.support.clients import PATIENCE
 from tests.support.model_server import DEFAULT_REPLY
 
@@ -30,7 +31,12 @@ def test_an_odd_message_gets_a_clear_error_and_the_chat_goes_on(api, body):
 
 @pytest.mark.parametrize(
     ("method", "path", "status"),
-    [("GET", "/conversations/1", 404), ("GET", "/nowhere", 404), ("PUT", "/extract", 405)],
+    [
+        ("GET", "/conversations/1", 404),
+        ("GET", "/nowhere", 404),
+        ("PUT", "/extract", 405),
+        ("PUT", "/conversations", 405),
+    ],
 )
 def test_every_error_has_a_detail(api, method, path, status):
     response = api.request(method, path)
@@ -64,3 +70,16 @@ def test_schemathesis_finds_no_fault(api, server, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_body_with_too_many_values_is_refused_unparsed(api, encoding):
+    never_closed = '{"customer": "\\" ∀ \\\\", "messages": [' + "[]," * MAX_VALUES
+    response = api.post("/conversations", content=never_closed.encode(encoding))
+    assert (response.status_code, response.json()["code"]) == (422, "too_long")
+
+
+def test_punctuation_in_strings_is_not_counted_as_values(api):
+    message = {"role": "assistant", "content": '\\", [{,' * 2500 + "\\"}
+    chat = api.start(messages=[message] * 15)
+    assert len(api.read(chat)["messages"]) == 15

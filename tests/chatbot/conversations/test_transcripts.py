@@ -120,7 +120,7 @@ def test_no_text_is_read_inside_a_transaction(db, monkeypatch):
 
 
 @pytest.mark.django_db
-def test_dear_transcripts_go_in_one_at_a_time_and_past_the_queue_are_refused(monkeypatch):
+def test_expensive_transcripts_go_in_one_at_a_time_and_past_the_queue_are_refused(monkeypatch):
     go_on, started = threading.Event(), []
 
     def slow(entries, **options):
@@ -130,14 +130,16 @@ def test_dear_transcripts_go_in_one_at_a_time_and_past_the_queue_are_refused(mon
     async def crowd():
         queue = transcripts.Queue()
 
-        def bring_in(count):
-            return queue.bring_in([said("Hi")] * count, customer="", profile="")
+        def import_transcript(count):
+            return queue.import_transcript([said("Hi")] * count, customer="", profile="")
 
-        waiting = [asyncio.create_task(bring_in(500)) for _ in range(transcripts.MAX_WAITING + 1)]
+        waiting = [
+            asyncio.create_task(import_transcript(500)) for _ in range(transcripts.MAX_WAITING + 1)
+        ]
         await asyncio.sleep(0.05)
         with pytest.raises(RefusedError) as refusal:
-            await bring_in(500)
-        await bring_in(1)
+            await import_transcript(500)
+        await import_transcript(1)
         so_far = sorted(started)
         go_on.set()
         return refusal.value.cause, so_far, await asyncio.gather(*waiting)

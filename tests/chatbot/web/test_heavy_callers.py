@@ -81,7 +81,7 @@ def test_an_address_that_has_used_its_cpu_time_is_refused_alone(
         return client.get(path, REMOTE_ADDR="192.0.2.1").status_code
 
     settings.CHATBOT_RATE_LIMITS = True
-    monkeypatch.setattr(shares, "_shares", {})
+    monkeypatch.setattr(shares, "_quotas", {})
     monkeypatch.setattr(shares, "BURST", 0)
     monkeypatch.setattr(shares, "REFILL", 1e-6)
     assert [get(), get()] == [200, 429]
@@ -91,7 +91,7 @@ def test_an_address_that_has_used_its_cpu_time_is_refused_alone(
 @pytest.mark.django_db
 async def test_a_callers_backlog_holds_up_nobody_else():
     go_on = threading.Event()
-    with shares.charging(shares.Share()):
+    with shares.charging(shares.CallerQuota()):
         backlog = asyncio.gather(*(in_database(go_on.wait, 60) for _ in range(50)))
     await asyncio.sleep(0)
     await in_database(go_on.set)
