@@ -1,1 +1,1 @@
-"""The way in for programs."""
+"""The HTTP API."""

@@ -1,4 +1,4 @@
-"""Makes and checks API keys. They are random, so a fast hash keeps them as well as a slow one."""
+"""Makes and checks API keys. They are random, so a fast hash is enough."""
 
 import hashlib
 import secrets

@@ -81,7 +81,7 @@ def open_options(variants: Sequence[VariantListing]) -> dict[str, list[str]]:
 
 
 def most_like(variants: Sequence[VariantListing], line: Line) -> list[VariantListing]:
-    """Who changes a shirt's colour keeps its size."""
+    """The variants that keep the line's other options, such as its size when the colour changes."""
     kept = list(variants)
     for name, value in line.options.items():
         kept = [each for each in kept if each.options.get(name) == value] or kept

@@ -13,7 +13,7 @@ from contextmode.core.context import Context
 
 @dataclass(frozen=True)
 class TurnFlags:
-    """What holds at this turn without having been said. None of it is remembered as text."""
+    """State that applies to this turn only. None of it is stored as text."""
 
     image_unseen: bool = False
     handoff: Handoff = Handoff.NONE

@@ -71,7 +71,7 @@ class ModelCondenser:
 
 
 def _schema() -> dict[str, object]:
-    """Without a reference, which some endpoints refuse."""
+    """The answer's JSON schema, inlined because some endpoints refuse `$ref`."""
     notes = {"type": "array", "items": WrittenNote.model_json_schema()}
     closed = {"required": ["notes"], "additionalProperties": False}
     return {"type": "object", "properties": {"notes": notes}, **closed}

@@ -86,7 +86,7 @@ def products_named(
 
 
 def _describes(part_of_a_name: str, named: Sequence[Listing]) -> bool:
-    """So for "wireless charging", said of a phone, in a shop with a wireless charging stand."""
+    """Whether the words describe a product in `named`, as "wireless charging" may a phone."""
     passages = (passage.text for product in named for passage in product.passages)
     options = (value for product in named for each in product.options.values() for value in each)
     described = any(part_of_a_name in each for each in (*passages, *options))
@@ -94,7 +94,7 @@ def _describes(part_of_a_name: str, named: Sequence[Listing]) -> bool:
 
 
 def _priced(match: NameMatch, text: str, language: Language) -> list[Listing]:
-    """Words that fit several products, or may be no name at all, are settled by a price."""
+    """The products of an ambiguous or weak match whose price follows it in the text."""
     following = text[match.end : match.end + PRICE_REACH].partition("\n")[0].replace(",", "")
     numbers = [Decimal(word) for word in words(following) if is_number(word)][:1]
     products = queries.listings(match.ids + match.others, language) if numbers else []

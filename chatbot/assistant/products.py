@@ -97,7 +97,7 @@ def _names_value(said: str, value: str) -> bool:
 
 
 def _longest(values: Sequence[str]) -> list[str]:
-    """Who says "Extra Large" has not also said "Large"."""
+    """Drops values contained in a longer one, such as "Large" in "Extra Large"."""
     spelt = {value: f" {' '.join(words(value))} " for value in values}
     return [v for v in values if not any(spelt[v] in spelt[o] != spelt[v] for o in values)]
 
@@ -123,7 +123,7 @@ def _offer(listing: Listing, language: Language, variant: VariantListing) -> str
 
 
 def _names_of(group: Sequence[VariantListing], listing: Listing) -> str:
-    """By one option's values, where those pick out just this group."""
+    """Names a group of variants by one option's values if that is enough, else one by one."""
     for name in listing.options:
         values = dict.fromkeys(each.options.get(name, "") for each in group)
         if sum(each.options.get(name, "") in values for each in listing.variants) == len(group):

@@ -1,4 +1,4 @@
-"""Works out which products "the second one" means, from the lists that the customer has read.
+"""Resolves references to products, such as "the second one", from the lists in earlier replies.
 
 The built-in responder and the `product` fact use it. A model is told nothing of it.
 """
@@ -29,7 +29,7 @@ _BY_PRICE = {
 
 
 def products_referred_to(text: str, knowledge: Knowledge, language: Language) -> list[Listing]:
-    """None, if the message points at nothing."""
+    """The products that the message refers to without naming them. May be empty."""
     said, discussion = fold(text), knowledge.discussion
     # With no list, places count in the order in which the products came up.
     in_order = list(dict.fromkeys(pk for each in discussion.messages for pk in each.ids))
@@ -57,22 +57,22 @@ def products_referred_to(text: str, knowledge: Knowledge, language: Language) ->
 
 
 def picks_one(text: str) -> bool:
-    """So in "the waterproof one", which describes one of the products that were shown."""
+    """Whether the text picks one of the products shown, as "the waterproof one" does."""
     return _PICKED.search(fold(text)) is not None
 
 
 def goes_back(text: str) -> bool:
-    """So in "back to the phone"."""
+    """Whether the text returns to an earlier product, as "back to the phone" does."""
     return _EARLIER.search(fold(text)) is not None
 
 
 def _is_old(knowledge: Knowledge) -> bool:
-    """Whether the talk has moved on from the last list to a product that was not in it."""
+    """Whether the conversation has moved on to a product that was not in the last list."""
     return not set(knowledge.discussion.latest) <= set(knowledge.discussion.last_list)
 
 
 def _places(said: str, ids: Sequence[int]) -> Iterator[int]:
-    """By id, so that a product hidden since does not move the others up."""
+    """The ids at the list positions named. A product hidden since then keeps its position."""
     for match in (match for pattern in _PLACE for match in pattern.finditer(said)):
         place = _PLACES[match[match.lastgroup or 0]]
         index = len(ids) // 2 if place == 0 else place - 1 if place > 0 else len(ids) - 1
@@ -90,7 +90,7 @@ def _by_price(said: str, products: Sequence[Listing]) -> list[Listing]:
 
 
 def _with_price(said: str, products: Sequence[Listing]) -> list[Listing]:
-    """As in "the 24 dollar one"."""
+    """The product picked by its price, as in "the 24 dollar one"."""
     numbers = (m for m in re.finditer(r"\d{1,9}(?:\.\d+)?", said))
     prices = {Decimal(m[0]) for m in numbers if _PICKED.search(said, m.end(), m.end() + 14)}
     return [product for product in products if product.prices & prices][:1]

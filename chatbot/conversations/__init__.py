@@ -1,1 +1,1 @@
-"""The one turn pipeline that every way in uses."""
+"""Conversations: the turn pipeline that the socket and the API share, and what surrounds it."""

@@ -147,5 +147,5 @@ def _keep(conversation: Conversation, basket: Basket) -> None:
 
 
 def _value(basket: Basket) -> Decimal:
-    """There are no exchange rates, so a basket in another currency adds nothing to a sum."""
+    """The subtotal, or 0 in another currency than the shop's: there are no exchange rates."""
     return basket.subtotal if basket.currency == current_shop().currency else Decimal(0)

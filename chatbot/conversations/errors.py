@@ -1,4 +1,4 @@
-"""Why a request was not taken, in a form that every way in can pass on."""
+"""Why a request was refused, in a form that the socket, the API and the console can all show."""
 
 from enum import StrEnum
 

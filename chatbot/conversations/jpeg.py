@@ -1,4 +1,4 @@
-"""Draws the image on standard input anew, as a JPEG on standard output.
+"""Re-encodes the image on standard input as a JPEG on standard output.
 
 It runs as a program of its own, since a small file can unpack to gigabytes or take minutes. It
 imports nothing of the project's, so that it starts quickly.
@@ -68,7 +68,7 @@ def _limit_process() -> None:
 
 
 def _redrawn(picture: Image.Image) -> bytes:
-    """It leaves behind the place where a photo was taken, and anything else in the file."""
+    """Resizes and re-encodes the picture, which drops its metadata, such as the location."""
     scale = min(1, KEPT_SIDE / max(picture.size))
     size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
     picture.draft(None, size)
@@ -83,7 +83,7 @@ def _redrawn(picture: Image.Image) -> bytes:
 
 
 def _narrowed(picture: Image.Image, width: int) -> Image.Image:
-    """On white, a strip at a time: converting the whole picture would copy it twice."""
+    """Scales to `width` on a white background, in strips to save memory."""
     page, rows = Image.new("RGB", (width, picture.height), "white"), STRIP_PIXELS // picture.width
     for top in range(0, picture.height, rows):
         strip = picture.crop((0, top, picture.width, min(top + rows, picture.height)))

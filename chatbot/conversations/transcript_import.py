@@ -1,4 +1,4 @@
-"""Brings an earlier transcript into a new conversation, without answering any of it."""
+"""Imports an earlier transcript into a new conversation, without answering any of it."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ MAX_AHEAD = timedelta(days=1)
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 # Reading a message costs about as much as this many characters, before its own.
 MESSAGE_COST = 100
-# A dearer transcript waits for its turn, so that imports never hold every database thread.
+# A costlier transcript waits for its turn, so that imports never hold every database thread.
 CHEAP = 20_000
 MAX_WAITING = 16
 # Stored in steps of about this many rows, or this cost, so that other chats can write in between.
@@ -44,7 +44,7 @@ LOOKED_AT_AGAIN = 200
 
 
 class Queue:
-    """Lets one dear transcript in at a time."""
+    """Imports one large transcript at a time."""
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()

@@ -1,4 +1,4 @@
-"""Plays a script through the turn pipeline, step by step, and leaves nothing behind."""
+"""Plays a script through the turn pipeline, in a transaction that is rolled back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -119,7 +119,7 @@ def play_turn(chat_id: UUID, scripted: str | None = None) -> tuple[Briefing, Rep
 
 @contextmanager
 def rolled_back() -> Iterator[None]:
-    """With nothing committed, no alert is sent and no job is queued either."""
+    """A transaction that never commits, so no alert is sent and no job is queued."""
     with transaction.atomic():
         yield
         transaction.set_rollback(True)

@@ -115,7 +115,7 @@ def _of(label: Label) -> tuple[str, int]:
 
 
 def _standing(labels: list[Label], slots: Mapping[str, Slot]) -> list[Label]:
-    """Of a slot that holds one value, the last. Where there is no slot, every value counts."""
+    """The labels still in force: the last for a single-valued slot, and otherwise all."""
     latest = {}
     for label in sorted(labels, key=lambda label: label.message):
         single = label.slot in slots and not slots[label.slot].several
@@ -126,7 +126,7 @@ def _standing(labels: list[Label], slots: Mapping[str, Slot]) -> list[Label]:
 def _unmentioned(
     dialogue: Dialogue, names: Collection[str], slots: Mapping[str, Slot]
 ) -> Iterator[str]:
-    """Labels need not be exhaustive, so a slot that anybody so much as names is left alone."""
+    """The slots that have no label and that no message names. Labels may be incomplete."""
     text, labelled = (
         "\n".join(m.content for m in dialogue.messages),
         {f.slot for f in dialogue.facts},

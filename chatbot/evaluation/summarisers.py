@@ -28,7 +28,7 @@ class CountedSummariser:
 
 
 def lossy_summary(fold: Fold) -> Draft:
-    """The worst that a summariser can do: all of its length, and nothing in it."""
+    """The worst possible summary: full length, with no information."""
     filler = cycle(phrasebook(fold.language)["empty_summary"])
     return Draft("".join(islice(filler, fold.max_characters)), "lossy")
 

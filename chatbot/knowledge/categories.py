@@ -27,7 +27,7 @@ _PAGE = 2000
 
 @dataclass(frozen=True)
 class PricedProduct:
-    """A visible product's place among the others, at its price when the catalogue was edited."""
+    """A visible product's id, with its price as of the last edit of the catalogue."""
 
     id: int
     price: Decimal | None

@@ -57,7 +57,7 @@ def _texts(learned: QuerySet[LearnedQuestion]) -> dict[int, list[str]]:
 
 
 def _without(texts: Sequence[str], entry: FaqEntry) -> list[str]:
-    """An entry with no other question goes by the start of its answer."""
+    """The entry's questions less `texts`, or the start of its answer if none is left."""
     kept = [phrasing for phrasing in entry.phrasings if phrasing not in texts]
     return kept or [Truncator(_one_line(entry.answer)).chars(TITLE_CHARACTERS)]
 

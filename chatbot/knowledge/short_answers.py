@@ -14,7 +14,7 @@ _SURELY_ENOUGH = 100
 
 
 def is_verdict(answer: str) -> bool:
-    """It opens with a yes or a no, or says too little: it is true of its own question only."""
+    """Whether the answer opens with yes or no, or is too short to fit another question."""
     text = fold(answer).strip()
     opening = _YES_OR_NO.match(text)
     # Chinese says yes with a verb, which may as well begin a whole statement.

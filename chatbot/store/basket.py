@@ -92,7 +92,7 @@ class Line:
 
 
 class Undecided(NamedTuple):
-    """Something that the customer has asked for, and has yet to say which of."""
+    """A request that waits for the customer to choose a product or a variant."""
 
     # With 0, it is a product that is to be chosen, rather than a variant of this one.
     product: int
@@ -193,7 +193,7 @@ def read_basket(stored: Mapping[str, Any], language: Language) -> Basket:
 
 
 def _today(line: Line, product: Listing | None, language: Language) -> Line:
-    """What was deleted and imported again has a new id, and is known by its name and SKU."""
+    """The line at today's price. A product that was imported again is found by name and SKU."""
     products = [product] if product else _called(line.name, language)
     offers = [
         Line.of(each, variant, line.wanted)

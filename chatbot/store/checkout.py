@@ -62,7 +62,7 @@ def _checkout_pattern(lines: int) -> str:
 
 
 def _own(pattern: str) -> str:
-    """A bare path is the demo's storefront, which gives way to a real store."""
+    """The pattern as a full address. A bare path is the demo's, and unused with a store."""
     if not pattern.startswith("/"):
         return pattern
     return "" if connected_store() else settings.CHATBOT_URL + pattern

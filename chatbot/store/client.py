@@ -23,7 +23,7 @@ stopping = threading.Event()
 
 @dataclass(frozen=True)
 class RequestLimits:
-    """In seconds: for the next bytes, for a whole response, and for the wait before a retry."""
+    """Timeouts and retries. `silence` is the wait for the next bytes. Times are in seconds."""
 
     silence: float
     response: float
@@ -103,7 +103,7 @@ def request_once(method: str, url: str, limits: RequestLimits, **options: Any) -
 
 @contextmanager
 def reading_answers() -> Iterator[None]:
-    """Around code that takes the store's JSON apart, which a plugin may have spoilt."""
+    """Wraps code that parses the store's JSON, which a plugin may have malformed."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

@@ -13,7 +13,7 @@ ADVISORY_LOCK = 0x636D73796E63
 
 @contextmanager
 def sync_lock(*, wait: bool) -> Iterator[bool]:
-    """Gives whether it is held, which it always is after waiting."""
+    """Yields whether the lock was acquired. With `wait`, it always is."""
     with ExitStack() as stack:
         yield (_lock_file if connection.vendor == "sqlite" else _lock_database)(stack, wait)
 

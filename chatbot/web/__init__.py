@@ -1,1 +1,1 @@
-"""The way in for customers: the chat page and its socket."""
+"""The customer's chat page and its socket."""

@@ -18,7 +18,7 @@ def of_socket(scope: Mapping[str, Any]) -> str:
 
 
 def _address(peer: str, forwarded: str) -> str:
-    """Each of our proxies adds one hop on the right. What is left of those, anyone can write."""
+    """The client's address. Only the hops that our own proxies appended are trusted."""
     hops = [*filter(None, map(str.strip, forwarded.split(","))), peer]
     try:
         address = ip_address(hops[max(len(hops) - 1 - settings.CHATBOT_PROXIES, 0)])

@@ -1,4 +1,4 @@
-"""A guest who signs in gets another token, and the page closes the chat that they had."""
+"""Closes a guest's chat. The page calls this when the guest signs in and gets a new token."""
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST

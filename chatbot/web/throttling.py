@@ -1,4 +1,4 @@
-"""Holds the views that anyone can call to their caller's share of the process."""
+"""Limits the threads and CPU time that one address can use in public views."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,4 +1,4 @@
-"""Views that answer to a visitor's token. It is sent in a header, so there is no CSRF to fear."""
+"""Views authenticated by a visitor's token. It is sent in a header, so CSRF does not apply."""
 
 from collections.abc import Callable
 from functools import wraps

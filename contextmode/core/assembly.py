@@ -126,7 +126,7 @@ def _tokens_by_section(
 def _placements(
     context: Context, brief: Brief, selection: Selection, kept: list[Piece], layout: Layout
 ) -> list[Fate]:
-    """That of each earlier message."""
+    """Where each earlier message went in the prompt, and why."""
     why_sent, why_not = _VERBATIM_REASONS[context.profile.layers.verbatim]
     over_budget = (Place.DROPPED, Reason.OVER_BUDGET)
     folded_through = selection.summary.through_seq if selection.summary else 0

@@ -1,4 +1,4 @@
-"""The line on a chat, which tells of its facts as they stand and not as they were first given."""
+"""Writes the one-line summary of a chat for the customer's next one, with its current facts."""
 
 from collections.abc import Sequence
 from dataclasses import replace

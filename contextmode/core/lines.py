@@ -117,7 +117,7 @@ def note_line(note: Note, context: Context) -> str:
 
 
 def _labelled(text: str, context: Context) -> str:
-    """Takes out the values that were found after the note was taken, or that the shop echoed."""
+    """Replaces the customer's identifying values in `text` with their slots' labels."""
     for fact in context.facts:
         if identifies(fact.slot) and not fact.slot.always:
             for seen in (fact.evidence, *fact.superseded):

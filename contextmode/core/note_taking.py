@@ -51,7 +51,7 @@ _cue_pattern = lru_cache(maxsize=64)(keyword_pattern)
 
 
 class NewNote(NamedTuple):
-    """The makings of a note."""
+    """A note that has not been stored yet."""
 
     text: str
     weight: Weight

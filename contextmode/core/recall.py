@@ -114,7 +114,7 @@ def _best(by_seq: Mapping[int, float], messages: Sequence[Message]) -> dict[int,
 
 
 def _above_average(likeness: Mapping[int, float], messages: Sequence[Message]) -> dict[int, float]:
-    """Each embedding model has a baseline of its own, at which unrelated texts are alike."""
+    """Scores relative to the average similarity, since each model has its own baseline."""
     average = sum(likeness.values()) / max(len(likeness), 1)
     above = {seq: like - average for seq, like in likeness.items() if like > average}
     return _best(above, messages)
@@ -130,7 +130,7 @@ def _by_a_person(message: Message) -> bool:
 
 
 def _may_hold_an_answer(message: Message) -> bool:
-    """An earlier question about what was said holds nothing that its source lacks."""
+    """False for blank messages, and for mere questions about what was said before."""
     text = message.text
     if not message.is_spoken or text == BLANK:
         return False

@@ -56,7 +56,7 @@ def within_budget(
 
 
 def _only_a_fact(message: Message, context: Context) -> bool:
-    """Such a message would send a fact twice, or one that was withheld."""
+    """Whether the message holds only a fact. Recalling it would repeat or leak that fact."""
     given = (seen for fact in context.facts for seen in (*fact.superseded, fact.evidence))
     found = [seen.text for seen in given if seen.seq == message.seq and not seen.carried]
     rest = estimate_tokens(message.text) - sum(map(estimate_tokens, found))

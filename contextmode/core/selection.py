@@ -1,4 +1,4 @@
-"""Chooses what a prompt would hold if tokens were free, and the order in which it gives way."""
+"""Chooses the pieces of a prompt before the budget applies, and the order of their eviction."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -65,7 +65,7 @@ class Selection:
 
 
 def select(context: Context, brief: Brief, evicted_through: int = 0) -> Selection:
-    """A note is left out while its message is in sight, as those to `evicted_through` are not."""
+    """Omits notes whose messages are sent. Messages up to `evicted_through` count as unsent."""
     profile = context.profile
     summary = context.summary if profile.layers.summary else None
     folded_through = summary.through_seq if summary else 0

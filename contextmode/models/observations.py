@@ -95,7 +95,7 @@ class Conflict(models.Model):
 
 
 class Hunch(models.Model):
-    """A message that seems to hold a fact that the rules missed, and what the helper made of it."""
+    """A message in which the rules may have missed a fact, with the helper model's result."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")

@@ -1,4 +1,4 @@
-"""One line on a chat, for the same customer's next one."""
+"""Stores the one-line summary of a chat, for the same customer's next one."""
 
 from functools import partial
 from uuid import UUID

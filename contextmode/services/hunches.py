@@ -1,4 +1,4 @@
-"""Asks the host's extractor about the messages that seem to hold what the rules missed."""
+"""Asks the host's extractor about messages in which the rules may have missed a fact."""
 
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""Sets the rules to read a stored session."""
+"""A `Reader` with the configured rules, for stored sessions."""
 
 from datetime import datetime
 from typing import Self

@@ -51,7 +51,7 @@ class Arithmetic:
     def derived(
         self, statement: Statement, before: Sequence[StatedAmount], after: Sequence[StatedAmount]
     ) -> Use | None:
-        """What the amount does in a sum, if it follows from the true amounts around it."""
+        """The amount's use in a sum, if it can be calculated from the true amounts around it."""
         figure = statement.figure
         if figure.kind is not FigureKind.MONEY or len(figure.values) > 1:
             return None
@@ -64,7 +64,7 @@ class Arithmetic:
     def _possible(
         self, statement: Statement, items: Sequence[StatedAmount], at: int
     ) -> Iterator[tuple[Use, Amounts]]:
-        """The cheapest to work out come first. The statement stands before `items[at]`."""
+        """Yields the amounts it could be, fastest first. The statement precedes `items[at]`."""
         role, clause = statement.role, statement.clause
         yield Use.FEE, self._fees(statement, items)
         if role in (Role.PLAIN, Role.THRESHOLD) and holds("per_part", clause):
@@ -101,7 +101,7 @@ class Arithmetic:
         counts = self._counts(statement)
         times = counts if summing or not statement.named else self._counts_here(statement)
         yield multiples(own, times) - (set() if statement.quantities else own)
-        # So in "The Trail is the lightest, $80", where nothing else could be summed.
+        # As in "The Trail is the lightest, $80", where nothing else could be summed.
         first = statement.sentence.startswith(statement.stretch.rstrip())
         alone = first and statement.in_sentence
         of_one = statement.named or (alone and not holds("fee", statement.sentence))

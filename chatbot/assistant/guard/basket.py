@@ -1,4 +1,4 @@
-"""Holds what a reply says of the basket against the basket."""
+"""Checks what a reply says about the basket."""
 
 from decimal import Decimal
 
@@ -46,7 +46,7 @@ def as_basket_amount(value: Decimal, statement: Statement, basket: Basket) -> Us
 
 
 def misstates_subtotal(statement: Statement, basket: Basket) -> bool:
-    """Some other sum of the shop's prices is not the basket's, however well it adds up."""
+    """Whether the amount is presented as the basket's total, but differs from it."""
     return (
         bool(basket.for_sale)
         and ends("basket_total", statement.lead)

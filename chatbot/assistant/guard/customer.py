@@ -1,4 +1,4 @@
-"""The customer's own figures, which a reply may say back or decline but never adopt."""
+"""The customer's own figures. A reply may repeat or decline them, but never agree to them."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -18,7 +18,7 @@ class Customer:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Bare numbers are among them, as in "1500 and it's a deal"."""
+        """The figures that the customer wrote, including bare numbers: "1500 and it's a deal"."""
         figures = []
         for text in map(folded, map(plain, self._texts)):
             marked = find_figures(text)

@@ -196,7 +196,7 @@ def _share_paid(tenths: str) -> Decimal:
 
 
 def _in_our_notation(text: str) -> str:
-    """At the same length: much of the world writes 2,999.50 as 2.999,50 or 2 999,50."""
+    """Rewrites 2.999,50 and 2 999,50 as 2,999.50, keeping the text's length."""
     return _OTHER_NOTATION.sub(lambda number: number[0].translate(_SWAPPED), text)
 
 
@@ -249,7 +249,7 @@ def _is_bare_price(
 
 
 def _is_code(number: Figure, text: str) -> bool:
-    """So in "K2" and "x200", but not in "mug x2"."""
+    """Whether the number is part of a model name: true for "K2" and "x200", not "mug x2"."""
     counted = number.values[0] <= MAX_JOINED_COUNT and ends("times", text[: number.start])
     return _CODE.match(text, number.start) is not None and not counted
 

@@ -1,4 +1,4 @@
-"""What the guard holds a reply against: the shop itself, whatever was in the prompt."""
+"""The shop's real data, which the guard checks a reply against."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ POLICIES_SEARCHED = 4
 
 @dataclass(frozen=True)
 class GroundTruth:
-    """The functions may use the database."""
+    """Products, policies, orders and the basket. Its callables may query the database."""
 
     currency: str
     language: Language

@@ -43,7 +43,7 @@ class Judge:
         self._items: list[StatedAmount] = []
 
     def first_false(self, unread: Sequence[str]) -> Statement | None:
-        """Of the figures in the last sentence of `unread`. Those before it had none."""
+        """The first false statement in the last sentence. The earlier ones have no figures."""
         for sentence in unread[:-1]:
             self._reader.pass_over(sentence)
         statements = self._reader.read(unread[-1])
@@ -82,7 +82,7 @@ class Judge:
         return self._earlier
 
     def _as_given(self, statement: Statement) -> Use | None:
-        """What the figure does in a sum, if the shop or the customer gives it as it stands."""
+        """The figure's use in a sum, if the shop's data or the customer states this value."""
         figure = statement.figure
         check = self._amount if figure.kind is FigureKind.MONEY else self._rate
         uses = [check(value, statement) for value in figure.values]
@@ -98,7 +98,7 @@ class Judge:
             return use
         if use := as_basket_amount(value, statement, self._truth.basket):
             return use
-        # So in "that is cheaper than $62", of a total that the reply has worked out.
+        # As in "that is cheaper than $62", of a total that the reply has worked out.
         if ends("aside", statement.lead) and value in {
             item.value for item in self._items if item.use is Use.SUM
         }:
@@ -114,7 +114,7 @@ class Judge:
         )
 
     def _as_term(self, value: Decimal, statement: Statement) -> Use | None:
-        """Working shows amounts with no names: any true one of this chat will do."""
+        """The use of an amount in a calculation. Unnamed, it may be any true one in this chat."""
         if statement.role is not Role.PLAIN:
             return None
         truth = self._truth
@@ -232,7 +232,7 @@ def _as_unit_price(value: Decimal, statement: Statement) -> Use | None:
 
 
 def _is_bound(value: Decimal, statement: Statement) -> bool:
-    """Such as "under $100", of a price that is."""
+    """Whether the figure is a true upper or lower bound of a price, as in "under $100"."""
     lead, trail = statement.lead, statement.trail
     if holds("threshold_topic", lead + trail) or holds("reduced", lead + trail):
         return False

@@ -1,4 +1,4 @@
-"""What a reply may say on the strength of the orders that its tools have looked up."""
+"""Checks a reply against the orders that its tools have looked up."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -15,7 +15,7 @@ _TRUE_OF = lexicon.groups("orders", "true_of")
 
 
 def is_order_total(value: Decimal, statement: Statement, orders: Sequence[Order]) -> bool:
-    """An order's total is not thereby a product's price, a fee or a discount."""
+    """Whether this is an order's total, and is not presented as a price, fee or discount."""
     return (
         any(value == each.total and statement.figure.may_be_in(each.currency) for each in orders)
         and statement.role is Role.PLAIN
@@ -24,7 +24,7 @@ def is_order_total(value: Decimal, statement: Statement, orders: Sequence[Order]
 
 
 def without_true_status(sentence: str, orders: Sequence[Order]) -> str:
-    """ "Your order has been cancelled" is no claim to have done it, if the store says so."""
+    """Removes verbs that report an order's real status, so they are not taken for claims."""
     if not orders or _OWN_DEED.search(sentence):
         return sentence
     kinds = ("any", *(order.status for order in orders))

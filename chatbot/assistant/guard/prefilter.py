@@ -1,4 +1,4 @@
-"""Quick tests of whether a text needs reading for figures. Most of a reply does not."""
+"""Fast checks that let the guard skip text with no figure in it, which is most of a reply."""
 
 import re
 
@@ -37,7 +37,7 @@ _INSIDE = set(" ,.-~%w") | {
 
 
 def first_possible_figure(text: str, start: int = 0) -> int | None:
-    """Where the first thing begins that may be a figure."""
+    """The offset of the first number, number word or currency sign that may be a figure."""
     return next((s.start() for s in _FIGURE.finditer(text, start) if not _is_harmless(s)), None)
 
 
@@ -62,7 +62,7 @@ def unfinished_figure(text: str, start: int) -> int | None:
 
 
 def _is_harmless(match: re.Match[str]) -> bool:
-    """Such as 180分钟, the 7 of S7, and "this one"."""
+    """Whether the match cannot be an amount: 180分钟, the 7 of S7, or "this one"."""
     text, number = match.string, match["number"]
     after = text[match.end() :]
     if not (number or match[0] in _SMALL) or _CURRENCY_AFTER.match(after) or starts("rate", after):

@@ -1,4 +1,4 @@
-"""What the words beside an amount say that it is."""
+"""Classifies an amount, as a fee or a threshold for example, by the words beside it."""
 
 from enum import Enum, auto
 

@@ -88,7 +88,7 @@ class Sources:
 
 
 def fitting(stated: Sequence[StatedFigure], clause: str, around: str) -> dict[StatedFigure, float]:
-    """Those that are about the same thing as the words, with how well they fit. If none is, all."""
+    """Scores the stated figures that share the clause's topic. If none does, all are returned."""
     near, wider = terms(clause), terms(around)
     counts = Counter(term for each in stated for term in each.around)
 
@@ -117,7 +117,7 @@ def text_of(product: Listing) -> str:
 
 @lru_cache(maxsize=2048)
 def figures_in(text: str, title: str) -> tuple[StatedFigure, ...]:
-    """The same texts come up turn after turn."""
+    """The figures in a text. Cached, since the same texts are read on every turn."""
     return tuple(_each_figure(folded(plain(text)), folded(plain(title))))
 
 

@@ -85,7 +85,7 @@ class Statement:
 
     @property
     def is_taken_off(self) -> bool:
-        """So for $8 in "$80 - $8" and in "$80 - 10% ($8)"."""
+        """Whether the figure is subtracted, as $8 is in "$80 - $8" and "$80 - 10% ($8)"."""
         return _MINUS.search(self.sentence, 0, self.figure.start) is not None
 
     @property
@@ -126,7 +126,7 @@ class StatementReader:
         self._label = ""
 
     def pass_over(self, sentence: str) -> None:
-        """For a sentence known to have no figure."""
+        """Notes the products in a sentence that has no figure."""
         self._remember(sentence, self._names.mentions(sentence), has_figures=False)
 
     def read(self, written: str) -> list[Statement]:
@@ -181,7 +181,7 @@ class StatementReader:
         return statements
 
     def _said_of(self, statement: Statement, chosen: list[Mention]) -> Statement:
-        """A sure name binds a figure to its product. Anything less leaves it to the likely ones."""
+        """Sets the statement's subjects: the products clearly named, or else the likely ones."""
         start, topic = statement.figure.start - len(statement.lead), statement.products
         if chosen and not (chosen[-1].weak and chosen[-1].products):
             subjects = _subjects(chosen)
@@ -206,7 +206,7 @@ class StatementReader:
     def _said_of_a_word(
         self, statement: Statement, chosen: list[Mention], owners: Subject
     ) -> Statement:
-        """For a weak name: "this phone" is the one in hand, and "fleece" may be no name."""
+        """Sets the subjects for a weak name, such as "this phone" or "fleece"."""
         if len(chosen) > 1 and _are_joined(statement.sentence, chosen):
             return replace(statement, subjects=_subjects(chosen), joint=True)
         fitting, topic = [p for mention in chosen for p in mention.products], statement.products
@@ -253,7 +253,7 @@ class StatementReader:
 
 
 def _hints_at(text: str, product: Listing) -> bool:
-    """By an option with a number, such as 1kg, or by the character that ends a Chinese name."""
+    """Whether `text` names an option such as 1kg, or ends as the product's Chinese name does."""
     if is_han(kind := product.title[-1]) and text.rstrip().endswith(kind):
         return True
     named = variants_named(product, text) if len(product.prices) > 1 else []
@@ -261,7 +261,7 @@ def _hints_at(text: str, product: Listing) -> bool:
 
 
 def _without(sentence: str, mentions: Sequence[Mention]) -> str:
-    """At the same length, with spaces for the products' names."""
+    """Replaces the products' names with spaces, keeping the length."""
     for name in mentions:
         if not name.weak:
             sentence = sentence[: name.start].ljust(name.end) + sentence[name.end :]
@@ -320,7 +320,7 @@ def _named_for(statement: Statement, before: list[Mention], after: list[Mention]
 
 
 def _beside_a_name(before: list[Mention], own: list[Mention]) -> list[Mention]:
-    """In "the Taurus, a waterproof jacket: $65", the jacket is the Taurus."""
+    """Adds the products named earlier to each mention: "the Taurus, a waterproof jacket: $65"."""
     named = tuple(p for mention in before if not mention.weak for p in mention.products)
     return [replace(mention, products=mention.products + named) for mention in own]
 

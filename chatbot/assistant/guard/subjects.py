@@ -69,7 +69,7 @@ class Subjects:
         return is_a_part and not self._truth.names().called(words)
 
     def _with_option(self, words: str) -> tuple[Listing, ...]:
-        """So for the mat that comes as Single or Double, in a shop with a Single Tent."""
+        """The discussed products with these words in an option, such as a mat's size "Single"."""
         if self._truth.names().called(words):
             return ()
         return tuple(
@@ -79,12 +79,12 @@ class Subjects:
         )
 
     def _is_an_amount(self, words: str) -> bool:
-        """So for 100元, though it is a part of 100元礼品卡."""
+        """Whether the words are just an amount, such as the 100元 of the name 100元礼品卡."""
         amounts = find_amounts(words) if words[0].isdigit() else []
         return any(each.end - each.start == len(words) for each in amounts)
 
     def _is_described(self, code: str) -> bool:
-        """So for IP68, which looks like a model, or USB, which is in a hub's name."""
+        """Whether a discussed product's text holds the code, such as IP68 or USB."""
         named = self._truth.listings(self._near)
         texts = (f"{p.title} {p.description} {p.specifications} {p.options}" for p in named)
         return any(code in text.lower() for text in texts)

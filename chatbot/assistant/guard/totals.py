@@ -64,7 +64,7 @@ def goods(items: Sequence[StatedAmount], unpriced: Sequence[set[Decimal]]) -> se
 
 
 def adjusted(amounts: set[Decimal], items: Sequence[StatedAmount], extras: Extras) -> set[Decimal]:
-    """With discounts taken off and fees put on. Those stated since the last total must be."""
+    """Applies discounts and fees. Those stated since the last total are mandatory."""
     last_sum = max((at for at, item in enumerate(items) if item.use is Use.SUM), default=-1)
 
     def lines(use: Use) -> list[set[Decimal]]:
@@ -105,5 +105,5 @@ def differences(these: Iterable[Decimal], those: Collection[Decimal]) -> set[Dec
 
 
 def among(value: Decimal, amounts: Iterable[Decimal], leeway: Decimal = ZERO) -> bool:
-    """Allows for rounding to the cent, in either direction."""
+    """Whether `value` is one of `amounts`, give or take rounding to the cent."""
     return any(abs(value - amount) < CENT + leeway for amount in amounts)

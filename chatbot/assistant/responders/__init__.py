@@ -67,7 +67,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Host:
-    """What the pipeline lends a responder."""
+    """The services that the pipeline provides to a responder."""
 
     output: Output
     record: Recorder

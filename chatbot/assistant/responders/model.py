@@ -75,7 +75,7 @@ class ModelResponder:
 
     @property
     def _offers_tools(self) -> bool:
-        """In the round that was begun last."""
+        """Whether the current round offers tools."""
         return bool(self._briefing.tools) and self._rounds < MAX_ROUNDS
 
     async def _call(self) -> tuple[llm.End, list[llm.ToolCall]]:
@@ -143,7 +143,7 @@ class ModelResponder:
         return "\n".join(kept)
 
     def _correct(self, stopped: Stopped) -> None:
-        """The reason goes into the system message, as only the customer's words are the user's."""
+        """Adds the guard's reason to the system message, for the model's second try."""
         words = wording(self._briefing.prompt.language)["prompt"]
         fault = words["stopped"][stopped.kind].format(figure=quote(stopped.figure))
         reason = "\n".join([fault, *stopped.facts])

@@ -35,7 +35,7 @@ class Update(Arguments):
 
 
 def run(call: ToolInput) -> str:
-    """What can be set is set. Nothing is removed unless all is well, so a swap loses nothing."""
+    """Sets every valid line. Removals apply only if all are valid, so a swap loses nothing."""
     effects, language = call.effects, call.briefing.prompt.language
     basket, problems, removed = effects.basket_in(call.briefing), [], list[Line]()
     for item in sorted(call.arguments.items, key=lambda each: each.quantity > 0):
@@ -106,7 +106,7 @@ def _to_set(
 
 
 def _product(item: BasketEdit, basket: Basket, call: ToolInput) -> Listing:
-    """Of namesakes, it is the one in the basket."""
+    """The product named. Of several with that name, the one in the basket."""
     same = [each for each in basket.products if words(each.title) == words(item.product)]
     return same[0] if len(same) == 1 else one_product(item.product, call)
 

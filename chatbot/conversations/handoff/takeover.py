@@ -95,7 +95,7 @@ def dismiss(conversation_id: UUID) -> None:
 
 
 def release_abandoned() -> None:
-    """No customer is left talking to, or waiting for, somebody who has gone home."""
+    """Releases the chats of absent staff, and tells waiting customers if nobody is left."""
     held = Conversation.objects.filter(holder__gt=0)
     _requeue(held.exclude(holder__in=_seen_within(ABSENT_AFTER).values("user")))
     _note_empty_desk()
@@ -124,7 +124,7 @@ def _wait(conversation: Conversation) -> None:
 
 
 def _requeue(held: QuerySet[Conversation]) -> None:
-    """Nobody handed these back, so each needs a person still, unless it had ended."""
+    """Releases the held chats, and puts those that had not ended back on the waiting list."""
     for conversation_id, holder_id in list(held.values_list("pk", "holder")):
         with suppress(SessionGoneError), locked_conversation(conversation_id) as conversation:
             if conversation.holder_id == holder_id:

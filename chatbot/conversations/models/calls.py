@@ -14,7 +14,7 @@ PURPOSE_CHOICES = [
 
 
 class ModelCall(models.Model):
-    """A stored `Call`. It holds no words, and money spent stays spent, so it outlives erasure."""
+    """A stored `Call`. It holds no text, and survives erasure so that spending stays counted."""
 
     conversation = models.ForeignKey(
         Conversation, models.SET_NULL, null=True, blank=True, related_name="calls"

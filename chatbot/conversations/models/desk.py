@@ -34,7 +34,7 @@ class StaffMessage(models.Model):
 
 
 class Alert(models.Model):
-    """Word that a customer is waiting, until it has been delivered or given up."""
+    """A notification that a customer is waiting, kept until it is delivered or abandoned."""
 
     class Channel(models.TextChoices):
         EMAIL = "email"

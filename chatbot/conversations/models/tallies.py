@@ -18,7 +18,7 @@ class Tally(models.Model):
 
 
 class Share(models.Model):
-    """What one conversation has added to a tally, to be taken out when it is counted again."""
+    """One conversation's contribution to a `Tally`, subtracted when it is counted again."""
 
     conversation = models.OneToOneField(
         Conversation, models.CASCADE, primary_key=True, related_name="share"

@@ -1,4 +1,4 @@
-"""Forgets customers who ask for it, and what has outlived its retention period."""
+"""Erases conversations on request, and deletes data that is past its retention period."""
 
 import time
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def conversations_of(customer: str) -> QuerySet[Conversation]:
 
 
 def erase(conversations: Iterable[Conversation]) -> None:
-    """Deletes them with all that was derived from them, whatever is running."""
+    """Deletes the conversations and all data derived from them, even in mid-reply."""
     conversations = list(conversations)
     for conversation in conversations:
         _delete_in_steps(Image.objects.filter(message__session=conversation.pk), IMAGES_IN_A_STEP)
@@ -51,7 +51,7 @@ def _delete_in_steps(rows: QuerySet[Any], step: int) -> None:
 
 
 def truncate_wal() -> None:
-    """SQLite blanks what is deleted, but its write-ahead log still has the pages as they were.
+    """Truncates SQLite's write-ahead log, which still holds copies of deleted rows.
 
     All writers wait while this waits for a reader, such as a backup. So it soon gives up, and
     maintenance tries again each minute.
@@ -68,7 +68,7 @@ def truncate_wal() -> None:
 
 
 def delete_past_retention() -> bool:
-    """Deletes one batch, and tells whether there was anything."""
+    """Deletes one batch of old snapshots and chats. True if there were any."""
     shop, now, deleted = current_shop(), timezone.now(), 0
     if shop.snapshot_days:
         old = Snapshot.objects.filter(created_at__lt=now - timedelta(shop.snapshot_days))

@@ -37,7 +37,7 @@ Generator = Callable[[Attempt], Awaitable[ReplyResult]]
 async def take_turn(
     conversation_id: UUID, lease: Lease | None = None, generate: Generator = generate
 ) -> bool:
-    """Answers what is unanswered, unless another is doing so. True if more is due already."""
+    """Replies to the unanswered messages, unless they are leased. True if more are due."""
     with events.watching(conversation_id) as watch, revisions.read_once():
         lease = lease or await in_database(leases.acquire, conversation_id)
         if lease is None:

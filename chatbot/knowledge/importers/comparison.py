@@ -240,6 +240,6 @@ def _title(variant: Fields) -> str:
 
 
 def _whole(old: Fields | None, new: Fields | None) -> FieldChange:
-    """A variant that comes or goes, shown by its price."""
+    """The change for an added or removed variant, shown as its price."""
     was, now = ((v.get("sale_price") or v.get("price") or "✓") if v else None for v in (old, new))
     return FieldChange(Variant, "price", was, now, _title(old or new or {}))

@@ -102,7 +102,7 @@ def pair_variants(
 
 
 def _candidates(products: list[IncomingProduct]) -> QuerySet[Product]:
-    """For a few products the indexes serve, and a large catalogue is not read whole."""
+    """The stored products that may match. A small import avoids reading the whole catalogue."""
     if len(products) > _FEW:
         return Product.objects.all()
     alike = Q()
@@ -132,7 +132,7 @@ def _unmatched(products: list[IncomingProduct], matches: Matches) -> list[Incomi
 
 
 def _may_be(incoming: IncomingProduct, product: Fields) -> bool:
-    """A namesake with another SKU or handle is another product."""
+    """Whether a match by name can hold: not if both sides have a SKU, or both a handle."""
     return not any(incoming.fields.get(name) and product[name] for name in ("handle", "sku"))
 
 

@@ -178,7 +178,7 @@ class Names:
         return (set(), start) if plain_word else best
 
     def _is_family(self, ids: set[int], model: Sequence[Token]) -> bool:
-        """So for Nimbus 15, where the shop has the Nimbus 14."""
+        """Whether the words name another model of a stocked family: Nimbus 15 for Nimbus 14."""
         numbers = (
             each[1].text
             for product_id in list(ids)[:MAX_SHARED]

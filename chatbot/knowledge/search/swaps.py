@@ -1,4 +1,4 @@
-"""Finds a question that has the form of another, with something else in its subject's place."""
+"""Detects a question that is worded like an FAQ entry's, but asks about something else."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Term(NamedTuple):
 def is_swapped(
     question: Sequence[str], phrasings: Sequence[Sequence[str]], answer: Sequence[str]
 ) -> bool:
-    """Whether the question puts something that the entry never names into each phrasing."""
+    """Whether the question replaces each phrasing's subject with one that the entry lacks."""
     asked, phrased = _terms(question), [_terms(each) for each in phrasings]
     unphrased = _lacking(asked, [term for terms in phrased for term in terms])
     if len(unphrased) == len(asked):

@@ -1,4 +1,4 @@
-"""What the readers of corrections share: one message, and the facts that it may be about."""
+"""The input to correction handling: one message, and the facts that it may correct."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -125,7 +125,7 @@ class CorrectionContext:
         return is_filler(self.marked[first:start]) and is_filler(self.marked[end:last])
 
     def is_all(self, start: int, end: int) -> bool:
-        """As `is_alone`, of the whole message."""
+        """Whether the whole message holds nothing else but apologies, names and small words."""
         return is_filler(self.marked[:start]) and is_filler(self.marked[end:])
 
     def about(

@@ -1,4 +1,4 @@
-"""Words that call a value wrong, and the right one where it follows."""
+"""Detects a value being called wrong, and its replacement if the message gives one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -43,7 +43,7 @@ def doubts(context: CorrectionContext) -> Iterator[Change]:
 
 
 def _retyped_codes(context: CorrectionContext) -> Iterator[Change]:
-    """After an apology, a code like the one just given takes its place, in any sentence."""
+    """After an apology, replaces the code just given with a similar one in the message."""
     for slot in sorted(context.given_last) if stance.is_correction(context.message) else ():
         if splicing.recogniser(context, slot) == Recogniser.CODE:
             new = _replacement(context, slot, 0)
@@ -52,7 +52,7 @@ def _retyped_codes(context: CorrectionContext) -> Iterator[Change]:
 
 
 def _lookalikes(context: CorrectionContext) -> Iterator[Change]:
-    """However it is worded, a number that is nearly one just given puts that value in doubt."""
+    """Puts a value just given in doubt if the message has a nearly identical number."""
     numbers = [
         number
         for number in islice(context.statements(splicing.NUMBER), MAX_NUMBERS)
@@ -67,7 +67,7 @@ def _lookalikes(context: CorrectionContext) -> Iterator[Change]:
 
 
 def _is_of_same_series(context: CorrectionContext, slot: str, new: str) -> bool:
-    """A shop's order numbers are of one length, and begin alike."""
+    """Whether `new` is another code with the same length and prefix as the slot's."""
     old = fold(context.standing[slot])
     alike = len(new) == len(old) >= MIN_REPLACEMENT and new[:SERIES] == old[:SERIES]
     return alike and new != old and splicing.recogniser(context, slot) == Recogniser.CODE
@@ -113,7 +113,7 @@ def _doubted(context: CorrectionContext) -> Iterator[Change]:
 
 
 def _unread_corrections(context: CorrectionContext) -> Iterator[Change]:
-    """A slip is owned up to in words of a value just given, but no rule can make out the cure."""
+    """Puts a value just given in doubt, if a correction of it cannot be parsed."""
     if stance.is_correction(context.message):
         codes = [slot for slot in context.given_last if splicing.is_code(context, slot)]
         for match in context.statements(_DIGITS):

@@ -18,7 +18,7 @@ MAX_DOUBT_LENGTH = 200
 
 
 def revised(context: CorrectionContext) -> Extraction:
-    """A corrected part comes first, since the 602 of 不是502，是602 is no value of its own.
+    """Corrections of a part come first: the 602 of 不是502，是602 is not a new value.
 
     Then come new values, values taken back by name, and all else that is said about one.
     """
@@ -80,7 +80,7 @@ def _words_of(message: Message, slot: str, candidate: Candidate) -> Finding:
 
 
 def _in_context(message: Message, doubt: Finding) -> Finding:
-    """With the whole message for its words, or of a long one, as much as follows the doubt."""
+    """Widens the doubt's text to the whole message or, in a long one, the part around it."""
     typed = message.typed
     start = 0
     if len(typed) > MAX_DOUBT_LENGTH:

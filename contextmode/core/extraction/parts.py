@@ -115,7 +115,7 @@ def _swapped(
 def _plausible(
     context: CorrectionContext, swap: Swap, places: list[Place], at_hand: set[str]
 ) -> list[Place]:
-    """After "I wear size 42", "43 not 42" is not about an address from long before."""
+    """Drops places in older facts if the old words came up since: "size 42", then "43 not 42"."""
     situation = context.situation
     talk = fold(f"{situation.recent[-2000:]}\n{situation.previous[-2000:]}")
     talk += context.message.lower[: swap.span[0]]
@@ -127,7 +127,7 @@ def _plausible(
 
 
 def _likeliest(context: CorrectionContext, swap: Swap, places: list[Place]) -> list[Place]:
-    """Digits inside a long number are there by chance, if they stand by themselves elsewhere."""
+    """Narrows the places by "first" or "last", and prefers whole numbers to inner digits."""
     clause = context.message.clause(*swap.span)
     if _FIRST.search(context.message.lower, *clause):
         places = [place for place in places if place.inside][:1] or places
@@ -170,7 +170,7 @@ def _is_certain(context: CorrectionContext, swap: Swap, place: Place, at_hand: s
 
 
 def _two_numbers(context: CorrectionContext) -> list[Change]:
-    """However it is worded: of two numbers, the one that a value holds gives way to the other."""
+    """In a message with two numbers, replaces the one that a value holds with the other."""
     numbers = list(islice(splicing.NUMBER.finditer(context.marked), 3))
     if len(numbers) != 2:
         return []

@@ -1,4 +1,4 @@
-"""Words that give a value up, go back to an earlier one, or confirm one that was in doubt."""
+"""Detects a value being dropped, restored to an earlier one, or confirmed after a doubt."""
 
 from collections.abc import Iterator
 

@@ -53,7 +53,7 @@ class Place:
 
     @property
     def is_chance(self) -> bool:
-        """Any long number holds most pairs of digits."""
+        """Whether the match may be a coincidence: one or two digits inside a longer number."""
         return self.inside and len(self.old) < 3
 
 
@@ -174,7 +174,7 @@ def _by_number(base: Place, old: str) -> list[Place]:
 
 
 def _aligned(base: Place, span: tuple[int, int]) -> Place:
-    """In "Elm Street, not Oak", the new words take in one that the value has already."""
+    """Widens the span over words that the new part repeats: "Elm Street, not Oak"."""
     start, end = span
     lower, new = fold(base.value), fold(base.new)
     for size in range(len(new) - 1, 0, -1):

@@ -37,7 +37,7 @@ _LEAD_OUT = lexicon.pattern("stance", "lead_out", r"(?:{}|[ \"')])*(?:$|[,.!?;�
 
 
 def is_rejected(message: Message, candidate: Candidate) -> bool:
-    """As B is in "use A, not B" and "B is wrong"."""
+    """Whether the value is rejected, as B is in "use A, not B" and "B is wrong"."""
     return bool(
         message.before(_DENIED_BEFORE, candidate.start)
         or message.after(_DENIED_AFTER, candidate.end)
@@ -66,7 +66,7 @@ def is_conditional(message: Message, candidate: Candidate) -> bool:
 
 
 def is_hearsay(message: Message, candidate: Candidate) -> bool:
-    """As the sum is in "my friend paid $40"."""
+    """Whether the value is reported of someone else: "my friend paid $40"."""
     return bool(
         message.before(_THIRD_PARTY, candidate.start)
         and _REPORT.search(message.lower, *message.clause(candidate.start, candidate.end))
@@ -74,7 +74,7 @@ def is_hearsay(message: Message, candidate: Candidate) -> bool:
 
 
 def is_anothers(message: Message, candidate: Candidate) -> bool:
-    """As in "my brother's number is…". He may receive the order, but he is not the customer."""
+    """Whether the value belongs to someone else: "my brother's number is…"."""
     return message.before(_ANOTHERS, candidate.start) is not None
 
 
@@ -84,7 +84,7 @@ def is_question(message: Message, start: int, end: int) -> bool:
 
 
 def is_asked_about(message: Message, candidate: Candidate) -> bool:
-    """As the sums are in "was my budget $500?" and "is the $650 one better?"."""
+    """Whether the value is only asked about: "was my budget $500?"."""
     start, end = candidate.start, candidate.end
     if not is_question(message, start, end):
         return False
@@ -99,7 +99,7 @@ def is_asked_about(message: Message, candidate: Candidate) -> bool:
 
 
 def is_masked(message: Message, candidate: Candidate) -> bool:
-    """As the digits are in "**** 1111", which are the end of a number that was hidden."""
+    """Whether the digits are the end of a masked number: "**** 1111"."""
     return message.before(_STARS, candidate.start) is not None
 
 
@@ -117,7 +117,7 @@ def is_object(message: Message, end: int, thing: Candidate) -> bool:
 
 
 def replaces(message: Message, earlier: Candidate, later: Candidate) -> bool:
-    """As B does in "not A, it's B" and "from A to B"."""
+    """Whether `later` replaces `earlier`: "not A, it's B", or "from A to B"."""
     return _HANDOVER.fullmatch(message.lower, earlier.end, later.start) is not None
 
 
@@ -130,7 +130,7 @@ def may_retract(message: Message) -> bool:
 
 
 def is_retracted(message: Message, candidate: Candidate) -> bool:
-    """As the refund is in "I don't want a refund after all"."""
+    """Whether the value is taken back: "I don't want a refund after all"."""
     leads = _RETRACTION.finditer(message.lower, max(0, candidate.start - REACH), candidate.end + 2)
     return (
         any(lead.start() < candidate.start <= lead.end() for lead in leads)

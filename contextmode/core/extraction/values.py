@@ -36,7 +36,7 @@ def read_value(
 
 
 def fields_after(old: Mapping[str, str], new: Candidate) -> dict[str, str]:
-    """A bare 600 in place of "$500 at most" is still in dollars, and still a limit."""
+    """The new value's fields. A bare 600 after "$500 at most" keeps the currency and bound."""
     fields = dict(new.fields)
     if new.bare and "currency" in old:
         fields["currency"] = old["currency"]
@@ -56,7 +56,7 @@ def _readings(matcher: Matcher, message: Message, situation: Situation) -> Itera
 
 
 def _in_examples(matcher: Matcher, message: Message, situation: Situation) -> Iterator[Candidate]:
-    """A pattern may need words around its value, as `size (\\d+)` does. An example has them."""
+    """Tries the text inside the rule's examples, for patterns that need words around it."""
     for example in map(Message, matcher.rule.examples):
         for old in matcher.search(example, situation):
             text = example.text[: old.start] + message.text + example.text[old.end :]

@@ -94,7 +94,7 @@ def _options(
 
 
 def _as_one(variants: Sequence[VariantListing]) -> VariantListing | None:
-    """Variants on the same terms as one, under the options that they share."""
+    """Merges variants into one, with the lowest price in stock and their shared options."""
     if not variants:
         return None
     best = min(variants, key=lambda each: (not each.in_stock, each.price or 0))

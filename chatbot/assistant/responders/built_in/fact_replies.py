@@ -1,4 +1,4 @@
-"""Confirms what the customer has just said, and reads back what was said before."""
+"""The built-in responder's replies about facts: it confirms new ones and reads back old ones."""
 
 from collections.abc import Sequence
 
@@ -61,7 +61,7 @@ def just_decided(prompt: Prompt) -> str:
 
 
 def asked_for(prompt: Prompt, text: str) -> Answer | None:
-    """For a message that is plainly about what is remembered."""
+    """Answers a message that explicitly asks about what is remembered."""
     language = prompt.language
     if says(text, "forget"):
         return Answer([say(language, "how_to_forget")])
@@ -94,7 +94,7 @@ def asked_for(prompt: Prompt, text: str) -> Answer | None:
 
 
 def recollection(prompt: Prompt, text: str) -> Answer | None:
-    """For a message that the shop's knowledge did not answer."""
+    """Answers from earlier messages and facts, when the catalogue and the FAQ could not."""
     language = prompt.language
     if not is_question(text):
         return _corrected(prompt, text)
@@ -116,14 +116,14 @@ def recollection(prompt: Prompt, text: str) -> Answer | None:
 
 
 def _corrected(prompt: Prompt, text: str) -> Answer | None:
-    """For "sorry, I meant 6": a value that is given in passing is confirmed once it is mended."""
+    """Confirms a corrected amount, date or quantity, as after "sorry, I meant 6"."""
     changed = any(fact.changed for fact in _sent_as(prompt, Reason.JUST_GIVEN))
     lines = confirmations(prompt, in_passing=True) if changed and is_correction(text) else []
     return Answer(lines) if lines else None
 
 
 def _own_value(prompt: Prompt, text: str) -> Answer | None:
-    """For "and my address?"."""
+    """Answers a question about the customer's own detail, such as "and my address?"."""
     slots = slots_asked_for(text, prompt.slots.values())
     if facts := [fact for fact in prompt.facts if fact.slot in slots]:
         return _read_back(facts, prompt.language)

@@ -49,7 +49,7 @@ def answer(briefing: Briefing) -> Answer | None:
 
 
 def comes_first(briefing: Briefing) -> bool:
-    """Before the basket, which would take a short order number for a quantity."""
+    """Whether to answer before the basket does, which reads a short number as a quantity."""
     buys = briefing.knowledge.named or fact_replies.just_decided(briefing.prompt) == "buy"
     return briefing.flags.asker is not None and not buys and _is_about_status(briefing)
 
@@ -67,7 +67,7 @@ def _is_about_status(briefing: Briefing) -> bool:
 
 
 def _latest_number(context: Context) -> str:
-    """The rules take only long numbers for orders, and a young store's are short."""
+    """The latest order number, including short ones that the fact rules ignore."""
     fact = context.fact("order_id")
     recent = [*context.history[-RECENT_MESSAGES:], *context.current]
     for before, message in reversed(list(pairwise([None, *recent]))):
@@ -86,7 +86,7 @@ def _invites_details(messages: Sequence[Message]) -> bool:
 
 
 def _number_in(text: str, *, invited: bool) -> str:
-    """In reply to our question it needs no label, unless the customer has moved on to another."""
+    """An order number in `text`. It needs a label, unless it answers our request for one."""
     text = Normalised(text).text
     for email in emails_in([text]):
         text = re.sub(re.escape(email), " ", text, flags=_FLAGS)

@@ -141,7 +141,7 @@ def _notable(said: Said) -> bool:
 
 
 def _promise(said: Said) -> float:
-    """How likely it is to be asked for, whatever the question."""
+    """Scores how likely a statement is to be asked about, whatever the question."""
     length = word_count(word for word in words(said.text) if word not in STOP_WORDS)
     particular = any(map(_has_particular, sentences(said.text)))
     return PARTICULAR * particular + min(length / ENOUGH_WORDS, 1) + said.weight / Weight.STAFF

@@ -101,7 +101,7 @@ def _unanswered(briefing: Briefing, text: str, *, confirmed: bool) -> Answer:
 
 
 def _only_gives_a_fact(question: Question, briefing: Briefing) -> bool:
-    """So in "my budget is $500", for which the nearest products would be a poor guess."""
+    """Whether the message only states a fact, such as "my budget is $500"."""
     given = fact_replies.words_in_passing(briefing.prompt)
     return bool(given) and not _asks(question.text) and question.left_after(given).size < 1
 

@@ -41,7 +41,7 @@ class ProductSearch:
         return self._found if self.sure and len(self._found) == 1 else []
 
     def finds_besides(self, known: Sequence[Listing]) -> bool:
-        """Whether the words name a kind of product, and another than those."""
+        """Whether the words match the name of a product that is not in `known`."""
         return self._by_name > 0 and self._found[0] not in known
 
     def answer(self, *, sure: bool) -> Answer | None:
@@ -68,7 +68,7 @@ class ProductSearch:
         return queries.listings((pk for pk in scores if scores[pk] >= floor), self._language)
 
     def _budget(self) -> PriceRange:
-        """A budget belongs to the search that it was given for, or else to the next one."""
+        """The budget, if it was given for this search or has not been used yet."""
         budget, turn = budget_of(self._context) or (PriceRange(), 0)
         since = [
             m for m in self._knowledge.discussion.messages if m.turn >= turn and not m.by_customer

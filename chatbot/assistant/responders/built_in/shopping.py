@@ -72,7 +72,7 @@ class Shopping:
         return searching.ProductSearch(self._text, question, self._briefing, self._knowledge)
 
     def _chosen(self, meant: Sequence[Listing]) -> list[Listing]:
-        """Those that the talk has dwelt on, as against those that were only in a list."""
+        """The products discussed individually, leaving out those that were only listed."""
         messages = reversed(self._knowledge.discussion.messages)
         ids = [pk for m in messages if m.by_customer or len(m.ids) == 1 for pk in m.ids]
         earlier = queries.listings([*ids, *self._knowledge.discussion.latest], self._language)

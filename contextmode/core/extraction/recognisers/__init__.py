@@ -23,7 +23,7 @@ Search = Callable[[Message, Situation], Iterable[Candidate]]
 
 
 def _personal(recognise: Search) -> Search:
-    """For what must be the customer's own. A product or an order can be anybody's."""
+    """Wraps a recogniser to skip hearsay, and to mark other people's values as in passing."""
 
     def search(message: Message, situation: Situation) -> Iterator[Candidate]:
         for candidate in recognise(message, situation):

@@ -33,10 +33,10 @@ def names_locality(words: str) -> bool:
 
 
 def can_stand_for(old: str, new: str) -> bool:
-    """Chinese has no spaces to bound a part, so a road may only give way to the like of a road."""
+    """Whether `new` may replace `old`. In Chinese, a whole part needs a whole part."""
     return not has_han(old) or address_zh.ends_a_part(new) or not address_zh.ends_a_part(old)
 
 
 def is_town(words: str) -> bool:
-    """Of words that stand where a town would. In English it takes a capital, or a known name."""
+    """Whether the words can be a town. English needs a capital or a known name."""
     return has_han(words) or address_en.is_town(words)

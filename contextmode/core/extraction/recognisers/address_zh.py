@@ -112,7 +112,7 @@ def _continuations(
 
 
 def _is_another(text: str, start: int, end: int, first: int, last: int) -> bool:
-    """After a house's number, a town begins another address, and 15号 is a day."""
+    """Whether what follows a house number is no part of it: a new town, or a day (15号)."""
     housed = _ZH["door"].search(text, start, end) is not None
     return housed and _ZH["not_after_house"].match(text, first, last) is not None
 
@@ -138,7 +138,7 @@ def _lead_length(text: str) -> int:
 
 
 def _evidence(text: str) -> int:
-    """From 2, it can only be an address; at 1, it is one if the customer says so."""
+    """Scores the text: 2 or more is surely an address, and 1 is one only with a cue."""
     numbers = list(_ZH["numbered"].finditer(text, 2))
     doors = [number for number in numbers if _ZH["door"].search(number[0])]
     head = doors[0].start() if doors else len(text)

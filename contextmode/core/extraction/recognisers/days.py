@@ -13,7 +13,7 @@ def exact(year: int, month: int, day: int) -> date | None:
 
 @dataclass(frozen=True)
 class RelativeCalendar:
-    """Looks from today to the next such day, or back to the last one."""
+    """Resolves a partial date to the next such day, or with `past` to the last one."""
 
     today: date
     past: bool = False

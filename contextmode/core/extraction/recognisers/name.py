@@ -27,5 +27,5 @@ def recognise(message: Message, situation: Situation) -> Iterator[Candidate]:
 
 
 def _is_capitalised(name: str) -> bool:
-    """Capitals throughout are shouting; a Chinese name has no case to go by."""
+    """Whether no word starts in lower case, and the name is not all capitals."""
     return not name.isupper() and not any(word[0].islower() for word in name.split())

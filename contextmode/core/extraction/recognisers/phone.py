@@ -62,7 +62,7 @@ def _extended(number: Candidate, extension: re.Match[str]) -> Candidate:
 def _known_numbers(
     message: Message, run: re.Match[str], countries: tuple[str, ...]
 ) -> Iterator[Candidate]:
-    """Spaces part the groups of one number, and also one number from the next."""
+    """The valid numbers in a run of digits, where a space may also separate two numbers."""
     parts = [part.span() for part in _PART.finditer(message.lower, *run.span())]
     while parts:
         start = parts[0][0]
@@ -104,7 +104,7 @@ def _may_be_phone(message: Message, run: re.Match[str]) -> bool:
 
 
 def _follows_letter(message: Message, start: int) -> bool:
-    """As in "tel13800138000", and in a code."""
+    """Whether a letter comes directly before the number, as in "tel13800138000"."""
     return "a" <= message.lower[start - 1 : start] <= "z"
 
 

@@ -49,7 +49,7 @@ def read_choice(text: str, product: Listing, *, answering: bool = False) -> Choi
         for value in each
         for spelling in _spellings(name, value, text, answering)
     ]
-    # Who says "extra large" has not also said "large".
+    # Longest first, so that "extra large" does not also match "large".
     for spelling, name, value in sorted(spellings, key=lambda each: -len(each[0])):
         if unread.take(spelling):
             values.setdefault(name, []).append(value)

@@ -1,4 +1,4 @@
-"""Changes the turn's basket, or first asks what it must know, and keeps what there is to say."""
+"""Changes the turn's basket, or asks for a missing option, and collects the lines of the reply."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Parts a message into what it asks of the basket: "make it blue instead" and "add a beanie"."""
+"""Splits a message into basket requests: "make it blue instead" and "add a beanie"."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -122,7 +122,7 @@ def _with_names_marked(
     message: str, near: Sequence[Listing], language: Language
 ) -> tuple[str, list[tuple[str, list[Listing]]]]:
     def is_name(match: NameMatch) -> bool:
-        """Not so the "blue" of a Blue Mug, in "make it blue"."""
+        """False for an option word that is also in a name: "make it blue", with a Blue Mug."""
         said = fold(message[match.start : match.end])
         rests = [without_option_words(said), *(read_choice(said, each).rest for each in near)]
         return not match.weak or not any(count_in(rest)[1] for rest in rests)

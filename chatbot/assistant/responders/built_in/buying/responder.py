@@ -85,7 +85,7 @@ class Buying:
         return reply
 
     def _requests(self) -> list[Request]:
-        """A part with no cue goes on with the one before: "the hoodie, in blue, and a cap"."""
+        """The message's requests. A part with no verb joins the previous: "the hoodie, in blue"."""
         near = [*self._editor.basket.products, *self._knowledge.discussed]
         found: list[Request] = []
         for request in requests_in(self._briefing.context.question, near, self._language):
@@ -224,7 +224,7 @@ class Buying:
     def _read(
         self, request: Request, products: Sequence[Listing], *, answering: bool = False
     ) -> list[Reading]:
-        """For those of the products that leave none of the words unexplained."""
+        """A reading for each product that accounts for all of the request's words."""
         context = self._briefing.context
         # "Make it 500" can as well raise a budget.
         budget = context.fact("amount")
@@ -248,7 +248,7 @@ class Buying:
 
 
 def _subject(knowledge: Knowledge) -> list[Listing]:
-    """What they last asked about by name, if the reply was about that; else all that it named."""
+    """The product that the customer last named, if the reply covered it; else the reply's."""
     before = [each for each in knowledge.in_hand if each not in knowledge.named]
     asked = [
         pk for each in knowledge.discussion.messages[-2:-1] if each.by_customer for pk in each.ids
@@ -266,6 +266,6 @@ def _successor(line: Line, comes: Sequence[Listing]) -> Sequence[Listing]:
 
 
 def _fit(line: Line, choice: Choice) -> tuple[bool, bool]:
-    """The line to change is one that comes in that colour, and above all one that was described."""
+    """Ranks a line as the one to change: it has the options, and the customer described it."""
     described = (len(e) > 1 and line.options.get(name) in e for name, e in choice.values.items())
     return not choice.lacking, any(described)
