@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from chatbot.languages import lexicon
 from chatbot.llm.chunks import storable
-from chatbot.llm.markers import whole_or_begun
-from chatbot.llm.written_calls import MARKER, Function, json_objects, written_calls
+from chatbot.llm.markers import markers_or_tags
+from chatbot.llm.written_calls import CALL_TAGS, MARKER, Function, json_objects, written_calls
 
-# Everything that markup begins with. A shop's prose seldom holds any of these.
+# What markup begins with, besides the tag of a call. A shop's prose seldom holds any of these.
 _OPENERS = (
-    *("{", "[{", "[\n", "[ {", "```", "[TOOL_CALLS]", "<|", "<｜", "</s>", "<eos>", "<turn|>"),
+    *("{", "[{", "[\n", "[ {", "```", "<|", "<｜", "</s>", "<eos>", "<turn|>"),
     *("<tool", "<function", "<invoke", "<minimax:", "<seed:", "<end_of_turn>", "<start_of_turn>"),
 )
 _OWN_HEADER = re.compile(
@@ -26,6 +26,9 @@ _SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,40}[|｜]?>")
 _FENCE_BEFORE, _FENCE_AFTER = re.compile(r"(?:```\w{0,9}|\[)\Z"), re.compile(r"\A\s*(?:```|\])")
 _JSON = re.compile(r"(?:```\w{0,9}\s*)?(?:\[\s*)?\{\s*[\"'}]")
 _ENVELOPE_KEYS = lexicon.words("endpoints", "envelope_keys")
+_OBJECT_START = re.compile(r"\{\s*[\"']")
+_PRIVATE_KEYS = (*_ENVELOPE_KEYS, *lexicon.words("endpoints", "reasoning_tags"))
+_ENVELOPE_FIELD = re.compile(rf'[{{,]\s*"(?:{"|".join(_PRIVATE_KEYS)})"\s*:', re.IGNORECASE)
 
 
 class MarkupFilter:
@@ -52,14 +55,15 @@ class MarkupFilter:
         # The character before tells whether a name starts a word.
         before = self.text[-1:]
         opener = self._pattern.search(before + self._held, len(before))
-        self._holding = opener is not None and opener[0] in self._openers
+        self._holding = bool(opener and (opener["name"] or opener[0] in self._openers))
         clear = opener.start() - len(before) if opener else len(self._held)
         shown, self._held = self._held[:clear], self._held[clear:]
         self.text += shown
         return shown
 
     def finish(self) -> str:
-        shown = self._read(self._held) if self._holding else self._held
+        is_markup = self._holding or MARKER.search(self._held)
+        shown = self._read(self._held) if is_markup else self._held
         shown = shown if self.text else shown.lstrip()
         self.text += shown
         return shown
@@ -72,15 +76,12 @@ class MarkupFilter:
         if MARKER.search(held):
             self.failure = "tool_call"
             return ""
-        held = _SPECIAL_TOKEN.sub("", held).rstrip()
-        for value, start, end in json_objects(held):
-            if reply := _enveloped(value):
-                before = _FENCE_BEFORE.sub("", held[:start].rstrip())
-                return f"{before}{storable(reply)}{_FENCE_AFTER.sub('', held[end:])}"
-        if not self.text and _JSON.match(held.lstrip()):
+        before, reply, after = _unwrapped(_SPECIAL_TOKEN.sub("", held).rstrip())
+        opens_with_json = not self.text and _JSON.match(before.lstrip())
+        if opens_with_json or _has_envelope(before) or _has_envelope(after):
             self.failure = "envelope"
             return ""
-        return held
+        return f"{before}{reply}{after}"
 
     def _own_turn(self, held: str) -> str:
         # `</s>` also closes HTML's strikethrough, as around an old price.
@@ -100,7 +101,24 @@ def _openers(tool_names: frozenset[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=32)
 def _opener_pattern(tool_names: frozenset[str]) -> re.Pattern[str]:
-    return whole_or_begun(_openers(tool_names))
+    return markers_or_tags(_openers(tool_names), CALL_TAGS)
+
+
+def _unwrapped(text: str) -> tuple[str, str, str]:
+    """The text before the first envelope that holds a reply, that reply, and the text after."""
+    for value, start, end in json_objects(text):
+        if reply := _enveloped(value):
+            before = _FENCE_BEFORE.sub("", text[:start].rstrip())
+            return before, storable(reply), _FENCE_AFTER.sub("", text[end:])
+    return text, "", ""
+
+
+def _has_envelope(text: str) -> bool:
+    """Whether `text` has JSON that is cut or broken, or that has the fields of an envelope."""
+    edges = [0, *(at for _, start, end in json_objects(text) for at in (start, end)), len(text)]
+    outside = zip(edges[::2], edges[1::2], strict=True)
+    broken = any(_OBJECT_START.search(text, start, end) for start, end in outside)
+    return broken or _ENVELOPE_FIELD.search(text) is not None
 
 
 def _enveloped(value: object, depth: int = 3) -> str:

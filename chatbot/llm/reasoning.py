@@ -1,20 +1,26 @@
 """Keeps a model's inline reasoning out of its reply."""
 
-from chatbot.llm.events import Restart
-from chatbot.llm.markers import whole_or_begun
+import re
 
-_PAIRS = {
-    **{f"<{name}>": f"</{name}>" for name in ("think", "thinking", "thought", "reasoning")},
+from chatbot.languages import lexicon
+from chatbot.llm.events import Restart
+from chatbot.llm.markers import markers_or_tags, tag
+
+_CHANNELS = {
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",  # gpt-oss
     "<|channel>thought": "<channel|>",  # Gemma
 }
-_CLOSING = set(_PAIRS.values())
-_TAGS = {*_PAIRS, *_CLOSING}
-_TAG = whole_or_begun(sorted(_TAGS))
+_MARKERS = (*_CHANNELS, *_CHANNELS.values())
+_WRAPPERS = lexicon.words("endpoints", "answer_tags")
+_NAMES = (*lexicon.words("endpoints", "reasoning_tags"), *_WRAPPERS)
+_TAG_OR_START = markers_or_tags(_MARKERS, _NAMES)
+_TAG = re.compile(tag(_NAMES), re.ASCII)
 
 
 class ReasoningFilter:
     """Takes content in pieces, and gives back what lies outside `<think>` and similar tags.
+
+    The tags of a wrapper such as `<answer>` are dropped, and what they hold is kept.
 
     Some chat templates put the opening tag in the prompt, so that the reply has only the closing
     one. With `expect_untagged`, text is held until that tag or the end shows what it was.
@@ -34,20 +40,30 @@ class ReasoningFilter:
     def feed(self, piece: str) -> list[str | Restart]:
         events: list[str | Restart] = []
         rest = self._tail + piece
-        while (tag := _TAG.search(rest)) and tag[0] in _TAGS:
-            events += self._take(rest[: tag.start()])
-            closing = tag[0] in _CLOSING
-            if closing and not self._inside and self._visible:
-                events = [] if self.holding else [Restart()]
-                self._visible, self.met_untagged = [], True
-            events += self._release()
-            self._inside, rest = not closing, rest[tag.end() :]
-        start = tag.start() if tag else len(rest)
+        while (found := _TAG_OR_START.search(rest)) and (found["name"] or found[0] in _MARKERS):
+            events += self._take(rest[: found.start()])
+            events, rest = self._at_tag(found, events), rest[found.end() :]
+        start = found.start() if found else len(rest)
         self._tail = rest[start:]
         return events + self._take(rest[:start])
 
     def finish(self) -> list[str | Restart]:
-        return self._release() + self._take(self._tail)
+        last = _TAG.fullmatch(self._tail)
+        events = self._at_tag(last, []) if last else self._take(self._tail)
+        return events + self._release()
+
+    def _at_tag(self, found: re.Match[str], events: list[str | Restart]) -> list[str | Restart]:
+        """The events so far, as they stand after this tag."""
+        closing = bool(found["closing"]) or found[0] in _CHANNELS.values()
+        if (found["name"] or "").lower() in _WRAPPERS:
+            # As in "Press [Reply]".
+            is_prose = found[0].startswith("[") and self._visible and not closing
+            return events + self._take(found[0]) if is_prose else events
+        if closing and not self._inside and self._visible:
+            events = [] if self.holding else [Restart()]
+            self._visible, self.met_untagged = [], True
+        self._inside = not closing
+        return events + self._release()
 
     def _release(self) -> list[str | Restart]:
         held, self.holding = self.holding, False

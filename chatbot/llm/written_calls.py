@@ -7,15 +7,18 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
+from chatbot.languages import lexicon
+from chatbot.llm.markers import tag
 from chatbot.llm.tool_calls import MAX_ARGUMENT_CHARACTERS, MAX_CALLS
 
 # A call's name and arguments, as in the `function` of a real one.
 Function = dict[str, Any]
 
+CALL_TAGS = lexicon.words("endpoints", "call_tags")
 # What chat templates put in front of a call.
 MARKER = re.compile(
     r"<[|｜]?(?:\w{1,12}[:｜]{1,2})?(?:tool[_▁]?(?:call|use|code)|function|invoke|python_tag)"
-    r"|\[TOOL_CALLS\]|```tool_|\bto=functions\."
+    rf"|```tool_|\bto=functions\.|{tag(CALL_TAGS)}"
 )
 _PARAMETER = re.compile(
     r"(?:parameter(?:=| name=\")|<arg_key>)(\w{1,64})[^>]{0,64}>(?:\s{0,9}<arg_value>)?([^<]*)"

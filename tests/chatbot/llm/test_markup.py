@@ -15,6 +15,9 @@ WRITTEN = [
     f"<tool_call>\n{CALL}\n</tool_call>",
     f"<tool_call>[{CALL}]</tool_call>",
     f"[TOOL_CALLS][{CALL}]",
+    f"<Tool_Call>{CALL}</Tool_Call>",
+    f"[tool_call]{CALL}[/tool_call]",
+    f"<acme:function_call>{CALL}</acme:function_call>",
     f"[TOOL_CALLS]search_products[ARGS]{MUG}",
     f'{{"tool_calls": [{{"type": "function", "function": {CALL}}}]}}',
     f'{{"search_products": {MUG}}}',
@@ -93,6 +96,10 @@ async def test_a_call_both_written_and_parsed_is_run_once(model_server):
         "It is blue.<｜end▁of▁sentence｜>",
         "It is <|begin_of_box|>blue<|end_of_box|>.",
         "<thought>Hmm {</thought>It is blue.",
+        "<think>Use <answer> tags.</think>\n<answer>\nIt is blue.\n</answer>",
+        '<Response>{"reply": "It is blue."}</Response>',
+        "[ANSWER]It is blue.[/ANSWER]",
+        "<|START_THINKING|>Hm<|END_THINKING|><|START_RESPONSE|>It is blue.<|END_RESPONSE|>",
         "<|channel>thought\nHmm<channel|>It is blue.",
         "<|channel|>analysis<|message|>Hm<|end|><|channel|>final<|message|>It is blue.<|return|>",
     ],
@@ -111,6 +118,8 @@ async def test_only_the_reply_is_shown(model_server, written):
         "Was <s>$20</s>, now $15.",
         "Type this:\n```\nSAVE10\n```\nat [checkout](https://example.com).",
         'The label says {"size": "M"}.',
+        "Read our [thinking](https://example.com), then press [Reply]",
+        "Think of it as <thinkpad> [think twice] or [M].",
     ],
 )
 async def test_prose_that_resembles_markup_is_kept(model_server, text):
@@ -125,6 +134,29 @@ async def test_json_with_no_reply_in_it_is_a_failure(model_server, written):
 
     with pytest.raises(llm.ModelError, match="held no reply"):
         await events()
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        '{"thought":"Upsell them.',
+        '```json\n{"plan": "Upsell them.", "re',
+        "{'plan': 'Upsell them.'}",
+        '{"Thought": "Upsell them."}',
+        '{"plan": "Upsell them.", "draft": {"text": "Hello"}',
+        '{"thought": "Upsell them."}\n{"reply": "Hello"}',
+        '{"reply": "Hello"}\n{"plan": "Upsell them.',
+    ],
+)
+@pytest.mark.parametrize("ending", ["stop", "length"])
+def test_an_unreadable_envelope_after_prose_is_never_shown(model_server, envelope, ending):
+    model_server.reply(Reply(f"Sure.\n{envelope}", finish_reason=ending))
+    seen = []
+
+    with pytest.raises(llm.ModelError) as failure:
+        llm.complete(question(), seen.append)
+    assert failure.value.kind == {"stop": "envelope", "length": "truncated"}[ending]
+    assert "".join(e.text for e in seen if isinstance(e, llm.Text)) == "Sure.\n"
 
 
 async def test_json_that_was_asked_for_is_left_alone(model_server):
@@ -145,6 +177,7 @@ async def test_a_reply_that_ended_its_turn_and_rambled_on_is_whole(model_server)
 
 
 PARTS = ["a", " ", "<", "|", "[", "{", "}", "(", "re", "recall", "<|im_end|>", "`", CALL]
+PARTS += ["]", ">", "Tool_Call", "[tool_use]", "x:", '{"']
 
 
 @settings(derandomize=True, max_examples=300)

@@ -9,6 +9,13 @@ from tests.support.model_server import APART, Reply
 from tests.support.questions import events
 
 UNTAGGED = ["Let me see.", "</th", "ink>\n\n", "Yes"]
+PARTS = ["<think>", "</think>", "[/THINK]", "<answer>", "[Reply]", "<th", "think", "x:"]
+PARTS += "<>[]/(a "
+
+
+def streamed(reasoning, text, size):
+    pieces = (text[at : at + size] for at in range(0, len(text), size))
+    return [event for piece in pieces for event in reasoning.feed(piece)] + reasoning.finish()
 
 
 @pytest.mark.parametrize(
@@ -24,6 +31,16 @@ async def test_reasoning_is_never_shown(model_server, reasoning):
     model_server.reply([*reasoning, "Yes"])
 
     assert (await events())[:-1] == ["Yes"]
+
+
+@pytest.mark.parametrize("brackets", ["<{}>", "[{}]", "◁{}▷", "<|{}|>"])
+@pytest.mark.parametrize("name", ["think", "THINK", "Thought", "seed:think", "Mm:Reasoning"])
+@pytest.mark.parametrize("size", [1, 4, 100])
+def test_a_tag_counts_in_any_brackets_case_and_namespace(brackets, name, size):
+    opening, closing = brackets.format(name), brackets.format(f"/{name}")
+    text = f"{opening}Hmm{closing}Yes.{opening}Hmm{closing}"
+
+    assert "".join(streamed(ReasoningFilter(expect_untagged=False), text, size)) == "Yes."
 
 
 async def test_reasoning_is_a_sign_of_life(model_server, settings):
@@ -62,7 +79,7 @@ async def test_reasoning_that_uses_every_token_is_no_reply(model_server, chunks)
 
 
 @given(
-    st.lists(st.sampled_from(["<think>", "</think>", "<", "a", " ", "<th"])).map("".join),
+    st.lists(st.sampled_from(PARTS)).map("".join),
     st.integers(1, 9),
     st.booleans(),
 )
@@ -70,9 +87,8 @@ def test_what_is_shown_is_the_same_for_every_chunking(text, size, expect_untagge
     whole, split = (ReasoningFilter(expect_untagged=expect_untagged) for _ in range(2))
     whole.feed(text)
     whole.finish()
-    seen = [event for at in range(0, len(text), size) for event in split.feed(text[at : at + size])]
     shown = ""
-    for event in seen + split.finish():
+    for event in streamed(split, text, size):
         shown = shown + event if isinstance(event, str) else ""
 
     assert shown == split.text == whole.text
