@@ -11,7 +11,7 @@ from chatbot.api import schemas
 from chatbot.api.bodies import validated_in_thread
 from chatbot.api.errors import PROBLEMS
 from chatbot.api.threads import BULK, CHATS, in_bulk_threads, within
-from chatbot.conversations import baskets, queries, transcripts
+from chatbot.conversations import baskets, queries, transcript_import
 from chatbot.conversations.limits import shares
 from chatbot.conversations.limits.text import checked
 from chatbot.conversations.models import Conversation
@@ -38,7 +38,7 @@ async def create_conversation(
     body: schemas.NewConversation = schemas.NewConversation(),  # noqa: B008
 ) -> Status:
     """Starts a conversation, empty or from an earlier transcript, of which nothing is answered."""
-    importing = transcripts.queue.import_transcript(
+    importing = transcript_import.queue.import_transcript(
         [Entry(SOURCES[each.role], each.content, at=each.at) for each in body.messages or []],
         customer=known_customer(checked(body.customer or "")),
         profile=checked(body.profile or ""),

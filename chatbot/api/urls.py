@@ -20,6 +20,7 @@ api.exception_handler(OperationalError)(errors.no_database)
 
 routes = api.urls
 for route in routes[0]:
-    route.callback = errors.with_json_405(route.callback)
+    if route.callback:
+        route.callback = errors.with_json_405(route.callback)
 
 urlpatterns = [path("", routes), re_path("", errors.no_route)]

@@ -1,4 +1,4 @@
-"""Views that answer to a visitor's token. It is sent in a header, so there is no CSRF to fear."""
+"""Views authenticated by a visitor's token. It is sent in a header, so CSRF does not apply."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,7 +12,7 @@ from chatbot.conversations.errors import RefusedError
 from chatbot.conversations.limits import rates
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.web import addresses
-from chatbot.web.metering import refused
+from chatbot.web.throttling import refused
 
 
 def visitor_view(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:

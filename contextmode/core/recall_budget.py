@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from contextmode.core.context import Context
-from contextmode.core.cues import is_about_oneself, is_question, looks_back
+from contextmode.core.intents import is_about_oneself, is_question, looks_back
 from contextmode.core.messages import Message, Source
 from contextmode.core.recall import Hit, guesses
 from contextmode.core.tokens import estimate_tokens
@@ -56,7 +56,7 @@ def within_budget(
 
 
 def _only_a_fact(message: Message, context: Context) -> bool:
-    """Such a message would send a fact twice, or one that was withheld."""
+    """Whether the message holds only a fact. Recalling it would repeat or leak that fact."""
     given = (seen for fact in context.facts for seen in (*fact.superseded, fact.evidence))
     found = [seen.text for seen in given if seen.seq == message.seq and not seen.carried]
     rest = estimate_tokens(message.text) - sum(map(estimate_tokens, found))

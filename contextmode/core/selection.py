@@ -1,4 +1,4 @@
-"""Chooses what a prompt would hold if tokens were free, and the order in which it gives way."""
+"""Chooses the pieces of a prompt before the budget applies, and the order of their eviction."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from contextmode.core import lines
 from contextmode.core.context import Brief, Context, Reference, Summary
-from contextmode.core.cues import looks_back
 from contextmode.core.facts import Fact, Observation
 from contextmode.core.importance import by_importance
+from contextmode.core.intents import looks_back
 from contextmode.core.messages import Message, Turn, into_turns
 from contextmode.core.modes import Verbatim
 from contextmode.core.note_budget import choose_notes
@@ -65,7 +65,7 @@ class Selection:
 
 
 def select(context: Context, brief: Brief, evicted_through: int = 0) -> Selection:
-    """A note is left out while its message is in sight, as those to `evicted_through` are not."""
+    """Omits notes whose messages are sent. Messages up to `evicted_through` count as unsent."""
     profile = context.profile
     summary = context.summary if profile.layers.summary else None
     folded_through = summary.through_seq if summary else 0

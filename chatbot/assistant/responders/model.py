@@ -11,7 +11,7 @@ from chatbot.assistant import tools
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.calibration import calibrate
 from chatbot.assistant.guard import Guard, Stopped
-from chatbot.assistant.guard.truth import truth_of
+from chatbot.assistant.guard.ground_truth import ground_truth
 from chatbot.assistant.metering import Purpose, metered
 from chatbot.assistant.responders import Host, ReplyResult, Responder
 from chatbot.assistant.tools.tool import ToolError
@@ -75,7 +75,7 @@ class ModelResponder:
 
     @property
     def _offers_tools(self) -> bool:
-        """In the round that was begun last."""
+        """Whether the current round offers tools."""
         return bool(self._briefing.tools) and self._rounds < MAX_ROUNDS
 
     async def _call(self) -> tuple[llm.End, list[llm.ToolCall]]:
@@ -113,7 +113,7 @@ class ModelResponder:
         return end, calls
 
     def _guard(self) -> Guard:
-        return Guard(truth_of(self._briefing, self._host.trace.effects))
+        return Guard(ground_truth(self._briefing, self._host.trace.effects))
 
     async def _pass_on(self, guard: Guard, text: str, *, last: bool = False) -> None:
         guard.add(text, last=last)
@@ -143,7 +143,7 @@ class ModelResponder:
         return "\n".join(kept)
 
     def _correct(self, stopped: Stopped) -> None:
-        """The reason goes into the system message, as only the customer's words are the user's."""
+        """Adds the guard's reason to the system message, for the model's second try."""
         words = wording(self._briefing.prompt.language)["prompt"]
         fault = words["stopped"][stopped.kind].format(figure=quote(stopped.figure))
         reason = "\n".join([fault, *stopped.facts])

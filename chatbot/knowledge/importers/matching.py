@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from chatbot.knowledge.importers.errors import RefusedError, in_row, row_numbers
+from chatbot.knowledge.importers.errors import ImportRefusedError, in_row, row_numbers
 from chatbot.knowledge.importers.incoming import Fields, IncomingProduct
 from chatbot.knowledge.importers.pacing import paced
 from chatbot.knowledge.models import Product, Variant
@@ -40,7 +40,7 @@ def without_repeats(products: list[IncomingProduct], notes: list[str]) -> list[I
                 "It is the same product as row %(row)d, with other values. "
                 "Remove one, or give each its own SKU."
             ) % {"row": first.number}
-            raise RefusedError(in_row(incoming.number, problem))
+            raise ImportRefusedError(in_row(incoming.number, problem))
         repeats.append(incoming.number)
     if repeats:
         notes.append(
@@ -102,7 +102,7 @@ def pair_variants(
 
 
 def _candidates(products: list[IncomingProduct]) -> QuerySet[Product]:
-    """For a few products the indexes serve, and a large catalogue is not read whole."""
+    """The stored products that may match. A small import avoids reading the whole catalogue."""
     if len(products) > _FEW:
         return Product.objects.all()
     alike = Q()
@@ -132,7 +132,7 @@ def _unmatched(products: list[IncomingProduct], matches: Matches) -> list[Incomi
 
 
 def _may_be(incoming: IncomingProduct, product: Fields) -> bool:
-    """A namesake with another SKU or handle is another product."""
+    """Whether a match by name can hold: not if both sides have a SKU, or both a handle."""
     return not any(incoming.fields.get(name) and product[name] for name in ("handle", "sku"))
 
 

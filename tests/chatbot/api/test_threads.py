@@ -10,7 +10,7 @@ from django.test import AsyncClient
 from ninja.parser import Parser
 
 from chatbot.api import keys, threads
-from chatbot.conversations import transcripts
+from chatbot.conversations import transcript_import
 from chatbot.conversations.runtime import runner
 from chatbot.conversations.runtime.threads import THREADS, in_database
 from contextmode.services.sessions import SessionGoneError
@@ -59,8 +59,8 @@ async def in_own_thread(request):
 @pytest.mark.parametrize(
     ("path", "body", "module", "work", "bound"),
     [
-        ("/conversations", TRANSCRIPT, transcripts, "open_with_transcript", 2),
-        ("/conversations", {}, transcripts, "open_with_transcript", 3),
+        ("/conversations", TRANSCRIPT, transcript_import, "open_with_transcript", 2),
+        ("/conversations", {}, transcript_import, "open_with_transcript", 3),
         (f"/conversations/{uuid4()}/messages", {"text": "Hi"}, runner, "accept", 3),
         ("/extract", {"text": "Hi"}, keys, "key_row", 2),
     ],

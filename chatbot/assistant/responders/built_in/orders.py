@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.orders import look_up_order, order_lines, phrase, typed_by_customer
-from chatbot.assistant.responders.built_in import remembering
+from chatbot.assistant.responders.built_in import fact_replies
 from chatbot.assistant.responders.built_in.phrases import Answer, as_text
 from chatbot.languages import lexicon
 from chatbot.store.order_access import Refusal, emails_in
 from contextmode.core.context import Context
-from contextmode.core.cues import is_question
+from contextmode.core.intents import is_question
 from contextmode.core.languages import LANGUAGES
 from contextmode.core.messages import Message, Source
 from contextmode.core.text.normalise import Normalised, fold
@@ -49,8 +49,8 @@ def answer(briefing: Briefing) -> Answer | None:
 
 
 def comes_first(briefing: Briefing) -> bool:
-    """Before the basket, which would take a short order number for a quantity."""
-    buys = briefing.knowledge.named or remembering.just_decided(briefing.prompt) == "buy"
+    """Whether to answer before the basket does, which reads a short number as a quantity."""
+    buys = briefing.knowledge.named or fact_replies.just_decided(briefing.prompt) == "buy"
     return briefing.flags.asker is not None and not buys and _is_about_status(briefing)
 
 
@@ -58,7 +58,7 @@ def _is_about_status(briefing: Briefing) -> bool:
     context, text = briefing.context, briefing.context.question
     if _ASKS.search(fold(text)):
         return True
-    if remembering.just_decided(briefing.prompt):
+    if fact_replies.just_decided(briefing.prompt):
         return False
     has_email = bool(emails_in([text]))
     if _invites_details(context.history[-1:]):
@@ -67,7 +67,7 @@ def _is_about_status(briefing: Briefing) -> bool:
 
 
 def _latest_number(context: Context) -> str:
-    """The rules take only long numbers for orders, and a young store's are short."""
+    """The latest order number, including short ones that the fact rules ignore."""
     fact = context.fact("order_id")
     recent = [*context.history[-RECENT_MESSAGES:], *context.current]
     for before, message in reversed(list(pairwise([None, *recent]))):
@@ -86,7 +86,7 @@ def _invites_details(messages: Sequence[Message]) -> bool:
 
 
 def _number_in(text: str, *, invited: bool) -> str:
-    """In reply to our question it needs no label, unless the customer has moved on to another."""
+    """An order number in `text`. It needs a label, unless it answers our request for one."""
     text = Normalised(text).text
     for email in emails_in([text]):
         text = re.sub(re.escape(email), " ", text, flags=_FLAGS)

@@ -7,7 +7,7 @@ from chatbot.assistant.responders.built_in.phrases import Answer, say
 from chatbot.assistant.wording import says
 from contextmode.core.assembly import Prompt
 from contextmode.core.bm25 import Index, terms_of
-from contextmode.core.cues import is_personal, is_question, looks_back
+from contextmode.core.intents import is_personal, is_question, looks_back
 from contextmode.core.messages import Message, Source
 from contextmode.core.note_taking import has_content, staff_statement
 from contextmode.core.notes import Weight, as_said, identifies
@@ -141,7 +141,7 @@ def _notable(said: Said) -> bool:
 
 
 def _promise(said: Said) -> float:
-    """How likely it is to be asked for, whatever the question."""
+    """Scores how likely a statement is to be asked about, whatever the question."""
     length = word_count(word for word in words(said.text) if word not in STOP_WORDS)
     particular = any(map(_has_particular, sentences(said.text)))
     return PARTICULAR * particular + min(length / ENOUGH_WORDS, 1) + said.weight / Weight.STAFF

@@ -12,8 +12,8 @@ def exact(year: int, month: int, day: int) -> date | None:
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """Looks from today to the next such day, or back to the last one."""
+class RelativeCalendar:
+    """Resolves a partial date to the next such day, or with `past` to the last one."""
 
     today: date
     past: bool = False
@@ -49,3 +49,6 @@ class Outlook:
         if self.past:
             return max((day for day in days if day and day <= self.today), default=None)
         return min((day for day in days if day and day >= self.today), default=None)
+
+
+Outlook = RelativeCalendar  # The released name.

@@ -8,7 +8,7 @@ from chatbot.assistant import baskets
 from chatbot.assistant.briefing import Briefing
 from chatbot.assistant.discussion import products_named
 from chatbot.assistant.lookup import Knowledge
-from chatbot.assistant.pointing import pointed_at
+from chatbot.assistant.references import products_referred_to
 from chatbot.assistant.responders.built_in.buying import replies
 from chatbot.assistant.responders.built_in.buying.choices import Choice, read_choice
 from chatbot.assistant.responders.built_in.buying.editor import Editor
@@ -24,7 +24,7 @@ from chatbot.assistant.tools import Effects
 from chatbot.knowledge import queries
 from chatbot.knowledge.listings import Listing, VariantListing
 from chatbot.store.basket import Line
-from contextmode.core.cues import is_question
+from contextmode.core.intents import is_question
 from contextmode.core.messages import Source
 from contextmode.core.text.normalise import fold
 
@@ -85,7 +85,7 @@ class Buying:
         return reply
 
     def _requests(self) -> list[Request]:
-        """A part with no cue goes on with the one before: "the hoodie, in blue, and a cap"."""
+        """The message's requests. A part with no verb joins the previous: "the hoodie, in blue"."""
         near = [*self._editor.basket.products, *self._knowledge.discussed]
         found: list[Request] = []
         for request in requests_in(self._briefing.context.question, near, self._language):
@@ -219,12 +219,12 @@ class Buying:
         return self._pointed_at(request) or self._in_hand or self._editor.basket.products[-1:]
 
     def _pointed_at(self, request: Request) -> list[Listing]:
-        return pointed_at(request.said, self._knowledge, self._language)
+        return products_referred_to(request.said, self._knowledge, self._language)
 
     def _read(
         self, request: Request, products: Sequence[Listing], *, answering: bool = False
     ) -> list[Reading]:
-        """For those of the products that leave none of the words unexplained."""
+        """A reading for each product that accounts for all of the request's words."""
         context = self._briefing.context
         # "Make it 500" can as well raise a budget.
         budget = context.fact("amount")
@@ -248,7 +248,7 @@ class Buying:
 
 
 def _subject(knowledge: Knowledge) -> list[Listing]:
-    """What they last asked about by name, if the reply was about that; else all that it named."""
+    """The product that the customer last named, if the reply covered it; else the reply's."""
     before = [each for each in knowledge.in_hand if each not in knowledge.named]
     asked = [
         pk for each in knowledge.discussion.messages[-2:-1] if each.by_customer for pk in each.ids
@@ -266,6 +266,6 @@ def _successor(line: Line, comes: Sequence[Listing]) -> Sequence[Listing]:
 
 
 def _fit(line: Line, choice: Choice) -> tuple[bool, bool]:
-    """The line to change is one that comes in that colour, and above all one that was described."""
+    """Ranks a line as the one to change: it has the options, and the customer described it."""
     described = (len(e) > 1 and line.options.get(name) in e for name, e in choice.values.items())
     return not choice.lacking, any(described)

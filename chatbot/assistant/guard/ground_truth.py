@@ -1,4 +1,4 @@
-"""What the guard holds a reply against: the shop itself, whatever was in the prompt."""
+"""The shop's real data, which the guard checks a reply against."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ POLICIES_SEARCHED = 4
 
 
 @dataclass(frozen=True)
-class Truth:
-    """The functions may use the database."""
+class GroundTruth:
+    """Products, policies, orders and the basket. Its callables may query the database."""
 
     currency: str
     language: Language
@@ -50,7 +50,7 @@ class Truth:
         return bool(self.basket.lines or self.basket_changed)
 
 
-def truth_of(briefing: Briefing, effects: Effects) -> Truth:
+def ground_truth(briefing: Briefing, effects: Effects) -> GroundTruth:
     context, knowledge = briefing.context, briefing.knowledge
     language, recent = context.language, context.history[-RECENT_MESSAGES:]
 
@@ -64,7 +64,7 @@ def truth_of(briefing: Briefing, effects: Effects) -> Truth:
     facts = [fact.evidence.text or fact.value for fact in context.facts if not fact.slot.always]
     earlier = dict.fromkeys([*briefing.prompt.earlier, *recent])
     basket = effects.basket_in(briefing)
-    return Truth(
+    return GroundTruth(
         briefing.shop.currency,
         language,
         names=retrieval.product_names,

@@ -1,4 +1,4 @@
-"""Holds the views that anyone can call to their caller's quota of the process."""
+"""Limits the threads and CPU time that one address can use in public views."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,7 +12,7 @@ from chatbot.conversations.limits import rates, shares
 from chatbot.web import addresses
 
 
-def metered(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def throttled(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """A few of an address's requests run at a time, and none once its CPU time is used up."""
 
     @wraps(view)
