@@ -1,7 +1,7 @@
 """Chooses the agent that answers a message, by rules and with no model call."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from chatbot.assistant.models import Agent
@@ -52,9 +52,9 @@ def agent_named(name: str) -> AgentSettings:
     return next((agent for agent in agents if agent.name == name), agents[-1])
 
 
-def choose_agent(text: str, last: str, *, names_product: bool) -> AgentSettings:
+def choose_agent(text: str, last: str, *, names_product: Callable[[], object]) -> AgentSettings:
     """A message without cue words stays with the agent who answered `last`."""
     agents = current_agents()
     cued = (agent for agent in agents if mentions(text, agent.cues))
-    staying = (agent for agent in agents if agent.name == last and not names_product)
+    staying = (agent for agent in agents[:-1] if agent.name == last and not names_product())
     return next(cued, None) or next(staying, agents[-1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from django.utils import translation
 
@@ -50,15 +51,16 @@ def references(knowledge: Knowledge, shop: Shop, language: Language) -> Iterator
         yield line("hours", "", words["hours"].format(hours=hours), part=Part.SHOP)
     if overview := _overview(language):
         yield line("categories", "", overview, part=Part.SHOP)
-    for policy in knowledge.standing_policies:
-        yield line("policies", policy.id, policy_line(policy), part=Part.SHOP)
+    yield from _standing(tuple(knowledge.standing_policies), words["tags"]["policies"])
     for place, policy in enumerate(knowledge.found_policies):
         yield line("found_policies", policy.id, policy_line(policy), optional=place > 1)
     for place, product in enumerate(knowledge.candidates):
         if place < GLIMPSED:
             text = products.short_line(product, language, _about(product, knowledge, GLIMPSE))
-        else:
+        elif product.regular_price:
             text = products.short_line(replace(product, regular_price=None), language)
+        else:
+            text = products.short_line(product, language)
         yield line("candidates", product.id, f"- {text}", optional=True)
 
 
@@ -77,6 +79,11 @@ def _about(product: Listing, knowledge: Knowledge, characters: int) -> str:
 
 def policy_line(policy: Policy) -> str:
     return quote(f"{policy.title} {policy.answer}")
+
+
+@lru_cache(maxsize=8)
+def _standing(policies: tuple[Policy, ...], tag: str) -> list[Reference]:
+    return [Reference("policies", tag, str(p.id), policy_line(p), Part.SHOP) for p in policies]
 
 
 def _overview(language: Language) -> str:

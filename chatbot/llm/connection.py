@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from chatbot.llm.endpoints import Endpoint
 from chatbot.llm.errors import ModelError, refusal
@@ -36,7 +37,11 @@ async def _response(
         client = _client(await _pool(), endpoint.url, endpoint.key)
         # `post` sends the body as it is, and spares the CPU that typed requests and chunks cost.
         events = await client.post(
-            path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+            path,
+            content=to_json(body),
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
         )
     except openai.APIStatusError as error:
         raise refusal(error.status_code, error.response.text, error.request.url.host) from None

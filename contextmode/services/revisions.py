@@ -89,7 +89,7 @@ class RevisionCache(Generic[T]):
     def get(self) -> T:
         """Waits for the first build."""
         kept = self._kept
-        if kept and not self._is_behind():
+        if kept and kept[0] == current(self._revision):
             return kept[1]
         if kept is None or self._is_quick():
             return self.up_to_date()

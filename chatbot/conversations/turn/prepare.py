@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 
 from django.conf import settings
 
@@ -60,7 +61,7 @@ def _assemble(
 ) -> Prepared:
     session, shop = conversation.session, current_shop()
     discussion = Discussion.from_json(conversation.discussed)
-    names_product = bool(products_named(context.question, discussion, context.language))
+    names_product = partial(products_named, context.question, discussion, context.language)
     agent = choose_agent(context.question, conversation.agent, names_product=names_product)
     context = replace(
         focus.with_current_name(context, discussion),

@@ -101,7 +101,7 @@ class Names:
         named: set[int] = set()
         while start < len(tokens):
             match = self._whole(text, tokens, start)
-            if shortened and not (start and glued(tokens[start - 1], tokens[start])):
+            if shortened and self._may_start_a_part(tokens, start):
                 part = self._shortened(text, tokens, start, match, [*near[:1], named, *near[1:]])
                 match = part or match
             if match:
@@ -111,6 +111,16 @@ class Names:
             while match and start < len(tokens) and tokens[start].start < match.end:
                 start += 1
         return found
+
+    def _may_start_a_part(self, tokens: Sequence[Token], start: int) -> bool:
+        """A quick test that most words fail."""
+        token = tokens[start]
+        following = tokens[start + 1].text if start + 1 < len(tokens) else ""
+        if is_han(token.text):
+            return token.text + following in self._with_part
+        if start and glued(tokens[start - 1], token):
+            return False
+        return is_number(following) or _word(tokens, start)[0] in self._with_part
 
     def _whole(self, text: str, tokens: Sequence[Token], start: int) -> NameMatch | None:
         key, end = "", 0

@@ -18,7 +18,8 @@ def fold(text: str) -> str:
     """`text` for comparing: half-width, in lower case and simplified, with plain punctuation."""
     if text.isascii() and text.isprintable():
         return text.lower()
-    return Normalised(text).lower
+    folded = text.translate(_FOLDED_ONE_FOR_ONE)
+    return folded if len(folded) == len(text) else Normalised(text).lower
 
 
 def simplify(text: str) -> str:
@@ -111,3 +112,4 @@ def _converter() -> OpenCC:
 _ONE_FOR_ONE = _Table(_one_for_one)
 _SIMPLIFIED = _Table(_simplified)
 _FOLDED = _Table(lambda character: _simplified(character).lower()[0])
+_FOLDED_ONE_FOR_ONE = _Table(lambda character: _one_for_one(character).translate(_FOLDED))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -27,15 +26,16 @@ class Token(NamedTuple):
 
 def tokenise(text: str) -> list[Token]:
     normalised = Normalised(text)
+    span = normalised.typed_span
     return [
-        Token(_plain(found[0]), *normalised.typed_span(*found.span()))
+        Token(piece if (piece := found[0]).isalnum() else _plain(piece), *span(*found.span()))
         for found in _TOKEN.finditer(normalised.lower)
     ]
 
 
 def words(text: str) -> list[str]:
     """The tokens' texts, for a caller that needs no offsets."""
-    return [_plain(piece) for piece in _TOKEN.findall(fold(text))]
+    return [piece if piece.isalnum() else _plain(piece) for piece in _TOKEN.findall(fold(text))]
 
 
 @lru_cache(maxsize=50_000)
@@ -46,16 +46,17 @@ def stem(word: str) -> str:
 
 def search_terms(text: str) -> list[str]:
     """What a search compares: stems, Chinese characters and pairs of them, less the stop words."""
-    tokens = tokenise(text)
-    terms = [stem(token.text) for token in tokens if token.text not in STOP_WORDS]
-    pairs = (
-        left.text + right.text
-        for left, right in pairwise(tokens)
-        if left.end == right.start
-        and is_han(left.text) == is_han(right.text)
-        and not (left.text in STOP_WORDS and right.text in STOP_WORDS)
-    )
-    return terms + [pair for pair in pairs if pair not in STOP_WORDS]
+    terms, pairs, last, last_end = [], [], "", -1
+    for found in _TOKEN.finditer(fold(text)):
+        word = piece if (piece := found[0]).isalnum() else _plain(piece)
+        telling = word not in STOP_WORDS
+        if telling:
+            terms.append(stem(word))
+        touching = found.start() == last_end and is_han(last) == is_han(word)
+        if touching and (telling or last not in STOP_WORDS) and last + word not in STOP_WORDS:
+            pairs.append(last + word)
+        last, last_end = word, found.end()
+    return terms + pairs
 
 
 def word_count(tokens: Iterable[str]) -> float:
@@ -64,11 +65,11 @@ def word_count(tokens: Iterable[str]) -> float:
 
 
 def joined(tokens: Iterable[Token]) -> str:
-    return "".join(token.text for token in tokens)
+    return "".join([token.text for token in tokens])
 
 
 def is_han(word: str) -> bool:
-    return "\u3400" <= word[:1] <= "\u9fff"
+    return "\u3400" <= word < "\ua000"
 
 
 def is_number(word: str) -> bool:
