@@ -85,6 +85,7 @@ def measure(count: int) -> bool:
     from contextmode.core.context import Context
     from contextmode.core.language import detect_language
     from contextmode.core.messages import Message, Source
+    from contextmode.services.revisions import read_once
 
     call_command("migrate", verbosity=0)
     Product.objects.bulk_create(
@@ -105,9 +106,12 @@ def measure(count: int) -> bool:
     warm_up()
     print(f"First build: {time.perf_counter() - start:.1f} s")
 
+    # As in the server, each piece of work asks once whether anything was edited.
+    @read_once()
     def by_itself(question: str) -> object:
         return search_products(question, detect_language(question))
 
+    @read_once()
     def in_chat(question: str) -> object:
         asked, language = Message(1, 1, Source.CUSTOMER, question), detect_language(question)
         return look_up(Context([asked], [], timezone.now(), language=language), Discussion())

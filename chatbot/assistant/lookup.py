@@ -122,9 +122,11 @@ def _candidates(
 ) -> list[Listing]:
     language = context.language
     scores = retrieval.rank_products(query, 2 * CANDIDATES, vector)
-    products = queries.listings(scores, language)
     if (budget := budget_of(context)) and context.current[0].turn - budget[1] <= BUDGET_TURNS:
+        products = queries.listings(scores, language)
         products.sort(key=lambda p: -scores[p.id] * (WITHIN_BUDGET if budget[0].admits(p) else 1))
+    else:
+        products = queries.listings(list(scores)[: CANDIDATES + len(discussed)], language)
     cheaper = retrieval.alternatives(discussed[0], language, cheaper=True) if discussed else []
     chosen = [*products[: CANDIDATES - CHEAPER], *cheaper[:CHEAPER], *products]
     if sum(len(each.products) for each in categories(language)) <= CANDIDATES:

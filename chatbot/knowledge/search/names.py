@@ -1,7 +1,6 @@
 """The one product-name matcher: whole names, aliases, SKUs and models, and shortened names."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -58,7 +57,8 @@ class Names:
         self._handles: dict[str, tuple[int, ...]] = {}
         self._longest: dict[str, int] = {}
         # The products whose names have a word, a pair of Chinese characters, or a last character.
-        self._with_part: defaultdict[str, set[int]] = defaultdict(set)
+        # Most parts have one product, whose id takes a seventh of the memory of a set.
+        self._with_part: dict[str, int | set[int]] = {}
         self._lengths: dict[int, int] = {}
 
     def add(
@@ -75,7 +75,9 @@ class Names:
             for model in _model_numbers(tokens):
                 self._keep(self._models, joined(model), product_id)
             for part in _parts(tokens):
-                self._with_part[part].add(product_id)
+                known = self._having(part)
+                known.add(product_id)
+                self._with_part[part] = known if len(known) > 1 else product_id
         for sku in skus:
             self._keep(self._models, joined(tokenise(sku)), product_id)
 
@@ -159,7 +161,7 @@ class Names:
         )
         if tier > 1 and is_han(last := run[-1].text):
             # Without its last character, 无线充电器 is no charger but something that a phone does.
-            sure = sure and not meant.isdisjoint(self._with_part.get(last, ()))
+            sure = sure and not meant.isdisjoint(self._having(last))
         others = () if plainest or len(ids) > MAX_SHARED else tuple(sorted(ids - meant))
         return NameMatch(tuple(sorted(meant)), run[0].start, run[-1].end, not sure, others)
 
@@ -170,7 +172,7 @@ class Names:
             at == start or _INSIDE_A_NAME.fullmatch(text, tokens[at - 1].end, tokens[at].start)
         ):
             for part, length in _steps(tokens, at, first=at == start):
-                having = self._with_part.get(part)
+                having = self._having(part)
                 if having and (narrowed := having if ids is None else ids & having):
                     ids, at = narrowed, at + length
                     break
@@ -214,6 +216,10 @@ class Names:
             return len(ids) <= MAX_MEANT and (discussed or share >= 0.5)
         names = (words(self._catalogue_names[product_id]) for product_id in meant)
         return discussed and len(ids) <= MAX_MEANT and any(run[0].text == n[0] for n in names)
+
+    def _having(self, part: str) -> set[int]:
+        ids = self._with_part.get(part, set())
+        return {ids} if isinstance(ids, int) else ids
 
     def _going_by(self, key: str) -> tuple[int, ...]:
         return self._names.get(key) or self._models.get(key, ())

@@ -40,7 +40,7 @@ class ProductIndex:
         self._schema = builder.build()
         index = tantivy.Index(self._schema)
         index.config_reader("Manual")
-        writer = index.writer(heap_size=30_000_000, num_threads=1)
+        writer = index.writer(heap_size=15_000_000, num_threads=1)
         vocabulary: set[str] = set()
         for document in documents:
             stored = tantivy.Document(terms=" ".join(_terms(document)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from types import MappingProxyType
 
@@ -47,16 +46,17 @@ class RuleSet:
 
     def extract(self, text: str, situation: Situation) -> Extraction:
         message = Message(text[:MAX_TEXT_LENGTH])
+        searched: dict[Search, list[Candidate]] = {}
 
-        @cache
         def candidates(search: Search) -> list[Candidate]:
-            found = islice(search(message, situation), MAX_CANDIDATES)
-            return [
-                candidate
-                for candidate in found
-                if len(candidate.value) <= MAX_VALUE_LENGTH
-                and not stance.is_masked(message, candidate)
-            ]
+            if search not in searched:
+                searched[search] = [
+                    candidate
+                    for candidate in islice(search(message, situation), MAX_CANDIDATES)
+                    if len(candidate.value) <= MAX_VALUE_LENGTH
+                    and not stance.is_masked(message, candidate)
+                ]
+            return searched[search]
 
         matches = self._matches(message, situation, candidates)
         winners, conflicts = _settle(matches)

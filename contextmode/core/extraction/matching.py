@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from contextmode.core.extraction import stance
 from contextmode.core.extraction.cues import Cues, question_in
@@ -40,9 +39,9 @@ class Matcher:
     def matches(
         self, message: Message, question: str, candidates: Callable[[Search], list[Candidate]]
     ) -> Iterator[RuleMatch]:
-        if self._not_asked.position(question) is not None:
+        if question and self._not_asked.position(question) is not None:
             return
-        asked_at = self._asked.position(question)
+        asked_at = self._asked.position(question) if question else None
         unconditional = not self._cues and not self._asked
         cued = self._cues.position(message.lower) is not None
         if not (unconditional or cued or asked_at is not None):
@@ -109,17 +108,13 @@ def _keyword_search(rule: Rule) -> Search:
     pattern = keyword_pattern(values)
 
     def search(message: Message, situation: Situation) -> Iterator[Candidate]:
-        @cache
-        def products() -> list[Candidate]:
-            searches = (_catalogue_names, RECOGNISERS[Recogniser.MODEL])
-            return [product for search in searches for product in search(message, situation)]
-
+        products: list[Candidate] | None = None
         for match in pattern.finditer(message.lower):
-            end = match.end()
-            if not stance.needs_object(message, end) or any(
-                stance.is_object(message, end, product) for product in products()
-            ):
-                yield Candidate(values[match[0]], *match.span())
+            if stance.needs_object(message, end := match.end()):
+                products = _products(message, situation) if products is None else products
+                if not any(stance.is_object(message, end, product) for product in products):
+                    continue
+            yield Candidate(values[match[0]], *match.span())
         if situation.previous and (choice := stance.choice(message)):
             index, start, end = choice
             question = question_in(situation.previous)
@@ -128,6 +123,11 @@ def _keyword_search(rule: Rule) -> Search:
                 yield Candidate(offered[index], start, end)
 
     return search
+
+
+def _products(message: Message, situation: Situation) -> list[Candidate]:
+    searches = (_catalogue_names, RECOGNISERS[Recogniser.MODEL])
+    return [product for search in searches for product in search(message, situation)]
 
 
 def _catalogue_names(message: Message, situation: Situation) -> Iterator[Candidate]:
