@@ -7,7 +7,7 @@ from itertools import islice
 
 from chatbot.assistant.guard.buffer import folded, plain
 from chatbot.assistant.guard.figures import Figure, find_figures, find_numbers, find_quantities
-from chatbot.assistant.guard.patterns import clauses, ends, holds, starts
+from chatbot.assistant.guard.patterns import ends, holds, starts, subject_clauses
 from chatbot.assistant.guard.statements import Statement
 
 
@@ -54,7 +54,9 @@ class Customer:
         # A zero stands in for the figure.
         if holds("declined", f"{lead}0{trail}"):
             return True
-        if holds("accepted", f"{lead}0{trail}") or starts("agreed", "".join(clauses(rest)[1:2])):
+        if holds("accepted", f"{lead}0{trail}") or starts(
+            "agreed", "".join(subject_clauses(rest)[1:2])
+        ):
             return False
         if ends("theirs_before", lead) or starts("theirs_after", rest):
             return True

@@ -23,7 +23,8 @@ _MASK = "\ufffc"
 _NO_RANGE = re.compile(r"(?<![$¥€£\d.,])\d+(?= ?- ?[$¥€£])|(?<= )or(?= [$¥€£])")
 _CODE = re.compile("(?<=[a-z#])")
 _TIMES = re.compile(r"(?<![a-z\d])(?<!\d )[x×] ?\Z")
-_AMOUNT_MINUS = re.compile(r"[$¥€£][\d,.]+ - \Z")
+# What stands before a subtracted figure: "$80 - ", "80元 - " or "$80 - 10% (".
+MINUS = re.compile(r"(?:(?P<symbol>[$¥€£])[\d,.]+|\d[^\x00-\x7f]) - (?:\d+%[^($¥€£]{0,24}\()?\Z")
 _LIST_MARK = re.compile(r"\W*\d{1,2}[.、)](?!\d)")
 _OTHER_NOTATION = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:[. ]\d{3})+(?:,\d\d?)?|\d+,\d\d?)(?![.,]?\d)"
@@ -182,7 +183,8 @@ def _percentages(text: str, numbers: list[Figure], foreign: bool) -> Iterator[Fi
         elif (
             ends("percent_off_before", text[:start])
             or starts("percent_off_after", text[end:])
-            or _AMOUNT_MINUS.search(text, 0, start)
+            # Without a symbol it may be a dash, as in 199元 - 100%纯棉.
+            or ((minus := MINUS.search(text, 0, start)) and minus["symbol"])
         ):
             yield replace(number, start=start, end=end, kind=FigureKind.PERCENT_OFF)
         elif foreign:

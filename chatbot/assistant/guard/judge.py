@@ -13,7 +13,7 @@ from chatbot.assistant.guard.figures import FigureKind
 from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.offers import is_range, offers, prices
 from chatbot.assistant.guard.orders import is_order_total
-from chatbot.assistant.guard.patterns import clauses, ends, holds, starts
+from chatbot.assistant.guard.patterns import ends, holds, starts
 from chatbot.assistant.guard.roles import Role
 from chatbot.assistant.guard.sources import Sources, StatedFigure, fitting, terms
 from chatbot.assistant.guard.statements import Statement, StatementReader
@@ -209,7 +209,9 @@ class Judge:
 
 def _item(statement: Statement, use: Use) -> StatedAmount:
     counts = frozenset() if use is Use.SUM else statement.quantities
-    waived = holds("waived", f"{statement.lead} {' '.join(clauses(statement.until_next)[:2])}")
+    waived = holds(
+        "waived", f"{statement.lead} {' '.join(subject_clauses(statement.until_next)[:2])}"
+    )
     added = "+" in statement.stretch + statement.until_next
     binding = added if use in (Use.PRICE, Use.SUM) else not waived
     return StatedAmount(use, statement.figure.values[0], counts, binding)

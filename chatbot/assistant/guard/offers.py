@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from chatbot.assistant.guard.patterns import clauses, ends, holds, starts
+from chatbot.assistant.guard.patterns import ends, holds, starts, subject_clauses
 from chatbot.assistant.guard.statements import Statement
 from chatbot.assistant.products import variants_named
 from chatbot.knowledge.listings import Listing, VariantListing
@@ -49,7 +49,7 @@ def _variants_meant(product: Listing, statement: Statement) -> list[VariantListi
     after = statement.trail if holds("variant_after", statement.trail) else ""
     # In "$80 in Small or $95 in Large", what stands before $95 belongs to $80.
     lead = "" if after and holds("variant_after", statement.lead) else statement.lead
-    for text in (f"{lead} {after}", *clauses(statement.stretch)[-2:-1]):
+    for text in (f"{lead} {after}", *subject_clauses(statement.stretch)[-2:-1]):
         if named := variants_named(product, text):
             return named
     # Failing those, it answers what the customer asked for, unless it speaks of other variants.

@@ -4,12 +4,11 @@ import re
 from functools import cache
 
 from chatbot.languages import lexicon
+from contextmode.core.languages import WHOLE_WORDS
 from contextmode.core.text.sentences import CLAUSE_END
 
 # How far back a cue that touches a figure can begin.
 REACH = 80
-
-_NOT_INSIDE_A_WORD = "(?:(?<![a-z])|(?![a-z]))"
 
 
 def holds(name: str, text: str) -> bool:
@@ -30,12 +29,11 @@ def fills(name: str, text: str) -> bool:
 
 @cache
 def cue(name: str, ending: str = "") -> re.Pattern[str]:
-    template = f"{_NOT_INSIDE_A_WORD}{{}}{_NOT_INSIDE_A_WORD}{ending}"
-    return lexicon.pattern("guard", name, template, re.UNICODE)
+    return lexicon.pattern("guard", name, WHOLE_WORDS + ending, re.UNICODE)
 
 
-def clauses(text: str) -> list[str]:
-    """Without their marks, and with an empty one after a last mark."""
+def subject_clauses(text: str) -> list[str]:
+    """The clauses without their marks, each with one subject. The last one may be empty."""
     return _CLAUSE_END.split(text)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from chatbot.assistant.guard.buffer import folded, plain
 from chatbot.assistant.guard.figures import Figure, FigureKind, find_figures, find_numbers
 from chatbot.assistant.guard.ground_truth import GroundTruth
-from chatbot.assistant.guard.patterns import clauses, cue
+from chatbot.assistant.guard.patterns import cue, subject_clauses
 from chatbot.assistant.guard.prefilter import first_possible_figure
 from chatbot.assistant.guard.roles import Role, role_of
 from chatbot.assistant.guard.statements import Statement
@@ -124,10 +124,10 @@ def figures_in(text: str, title: str) -> tuple[StatedFigure, ...]:
 def _each_figure(text: str, title: str) -> Iterator[StatedFigure]:
     for sentence in sentences(text):
         for figure in find_figures(sentence) if first_possible_figure(sentence) is not None else ():
-            before, after = clauses(sentence[: figure.start])[-1], sentence[figure.end :]
-            clause = f"{before} {clauses(after)[0]}"
+            before, after = subject_clauses(sentence[: figure.start])[-1], sentence[figure.end :]
+            clause = f"{before} {subject_clauses(after)[0]}"
             # In "Delivery, except to islands, is $5", the subject stands clauses earlier.
-            near = terms(clause if terms(before) else f"{clauses(sentence)[0]} {clause}")
+            near = terms(clause if terms(before) else f"{subject_clauses(sentence)[0]} {clause}")
             around = near | terms(f"{title} {sentence}")
             yield StatedFigure(figure, role_of(before, after), clause, near, around)
 

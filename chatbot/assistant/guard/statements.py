@@ -8,10 +8,10 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 from chatbot.assistant.guard.buffer import folded, plain
-from chatbot.assistant.guard.figures import Figure, find_figures, find_quantities
+from chatbot.assistant.guard.figures import MINUS, Figure, find_figures, find_quantities
 from chatbot.assistant.guard.foreign import is_foreign
 from chatbot.assistant.guard.ground_truth import GroundTruth
-from chatbot.assistant.guard.patterns import clauses, ends, fills, holds, starts
+from chatbot.assistant.guard.patterns import ends, fills, holds, starts, subject_clauses
 from chatbot.assistant.guard.roles import Role, role_of
 from chatbot.assistant.guard.subjects import Mention, Subjects
 from chatbot.assistant.products import variants_named
@@ -24,7 +24,6 @@ ROUGHLY = Decimal("0.02")
 # How much of the reply before a sentence bears on it.
 EARLIER_CHARACTERS = 600
 
-_MINUS = re.compile(r"(?:[$¥€£][\d,.]+|\d[^\x00-\x7f]) - (?:\d+%[^($¥€£]{0,24}\()?\Z")
 _OPERATOR_AFTER = re.compile(r" ?[-+×*] ?[\d$¥€£]")
 
 # The products that one name may stand for.
@@ -86,7 +85,7 @@ class Statement:
     @property
     def is_taken_off(self) -> bool:
         """Whether the figure is subtracted, as $8 is in "$80 - $8" and "$80 - 10% ($8)"."""
-        return _MINUS.search(self.sentence, 0, self.figure.start) is not None
+        return MINUS.search(self.sentence, 0, self.figure.start) is not None
 
     @property
     def is_a_term(self) -> bool:
@@ -146,8 +145,8 @@ class StatementReader:
             start = figures[index - 1].end if index else 0
             end = figures[index + 1].start if index + 1 < len(figures) else len(sentence)
             stretch, heading = sentence[start : figure.start], heading_at(figure.start)
-            lead = f"{folded(heading)}: " if heading else clauses(stretch)[-1]
-            trail = clauses(sentence[figure.end : end])[0]
+            lead = f"{folded(heading)}: " if heading else subject_clauses(stretch)[-1]
+            trail = subject_clauses(sentence[figure.end : end])[0]
             statement = Statement(
                 figure,
                 sentence,
@@ -348,7 +347,9 @@ def _joined_to(sentence: str, mentions: list[Mention]) -> list[Mention]:
 
 def _last_clause_of(sentence: str, mentions: list[Mention]) -> list[Mention]:
     last = mentions[-1].start
-    return [mention for mention in mentions if len(clauses(sentence[mention.start : last])) == 1]
+    return [
+        mention for mention in mentions if len(subject_clauses(sentence[mention.start : last])) == 1
+    ]
 
 
 def _subjects(mentions: Iterable[Mention]) -> tuple[Subject, ...]:

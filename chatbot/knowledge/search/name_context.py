@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from chatbot.languages import lexicon
 from contextmode.core.text.keywords import keyword_pattern, mentions
 from contextmode.core.text.normalise import fold
-from contextmode.core.text.sentences import clauses
+from contextmode.core.text.sentences import SENTENCE_END, clauses
 from contextmode.core.text.words import STOP_WORDS, Token, glued, is_han, is_number, joined
 
 MODEL_SUFFIXES = frozenset(lexicon.words("names", "model_suffixes"))
@@ -34,9 +34,12 @@ def extends(last: Token, following: Token) -> bool:
 
 
 def opens_a_sentence(text: str, token: Token) -> bool:
-    """There, a capital says nothing. The start of a list item or of bold text does not count."""
+    """Whether English would give any word here a capital. List items and bold text do not count."""
     before = text[: token.start].rstrip(" ")
-    return not before or (before[-1] in ".!?\n" and not before[-2:-1].isdigit())
+    if not before:
+        return True
+    mark = SENTENCE_END.match(text, len(before) - 1)
+    return mark is not None and mark[0].isascii() and not before[-2:-1].isdigit()
 
 
 def stands_alone(text: str, tokens: Sequence[Token], start: int, end: int) -> bool:

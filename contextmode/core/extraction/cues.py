@@ -7,6 +7,7 @@ from contextmode.core.extraction.message import REACH, Candidate, Message
 from contextmode.core.languages import lexicon
 from contextmode.core.text.keywords import PLURAL, keyword_pattern
 from contextmode.core.text.normalise import fold
+from contextmode.core.text.sentences import SENTENCE_END
 from contextmode.core.text.words import word_count, words
 
 # The end of a long reply is where its question is.
@@ -18,7 +19,8 @@ _REQUEST = lexicon.pattern("stance", "request")
 _NO_REQUEST = lexicon.pattern("stance", "no_request")
 _LINK = lexicon.pattern("stance", "link")
 _LIST_ITEM = re.compile(r" *(?:[-*•]|\d[.)、]) *")
-_BARRIER = re.compile(r"\d|[!?;。]|(?<!\bno)\. ")
+# A sentence's end parts a cue from a value, unless it is a line's: labels stand above their values.
+_BARRIER = re.compile(rf"[\d;]|(?!\.?\n)(?:{SENTENCE_END.pattern})", SENTENCE_END.flags)
 _BREAK = re.compile(r"[,\n]")
 
 

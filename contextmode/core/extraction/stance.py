@@ -3,7 +3,7 @@
 import re
 
 from contextmode.core.extraction.message import REACH, Candidate, Message
-from contextmode.core.languages import lexicon
+from contextmode.core.languages import WHOLE_WORDS, lexicon
 
 _DENIED_BEFORE = lexicon.pattern("stance", "denied_before", r"{}\Z")
 _DENIED_AFTER = lexicon.pattern("stance", "denied_after")
@@ -27,7 +27,7 @@ _BEFORE_OBJECT = lexicon.pattern("stance", "before_object")
 _AFTER_OBJECT = lexicon.pattern("stance", "after_object")
 _STARS = re.compile(r"\*{3}[ .-]?\Z")
 _CHOICES = [
-    lexicon.pattern("stance", name, r"(?<![a-z]){}(?![a-z\d])")
+    lexicon.pattern("stance", name, rf"{WHOLE_WORDS}(?!\d)")
     for name in ("first_choice", "second_choice")
 ]
 _ALTERNATIVE = lexicon.pattern("stance", "alternative")
