@@ -13,7 +13,7 @@ from chatbot.assistant.guard.figures import FigureKind
 from chatbot.assistant.guard.ground_truth import GroundTruth
 from chatbot.assistant.guard.offers import is_range, offers, prices
 from chatbot.assistant.guard.orders import is_order_total
-from chatbot.assistant.guard.patterns import ends, holds, starts
+from chatbot.assistant.guard.patterns import ends, holds, starts, subject_clauses
 from chatbot.assistant.guard.roles import Role
 from chatbot.assistant.guard.sources import Sources, StatedFigure, fitting, terms
 from chatbot.assistant.guard.statements import Statement, StatementReader
