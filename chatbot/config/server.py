@@ -8,14 +8,17 @@ import asyncio
 import json
 import logging
 import socket
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 
 # Before anything else of Twisted's, since it installs the reactor.
 from daphne.server import Server, twisted_loop  # isort: skip
 from daphne.http_protocol import HTTPFactory, WebRequest
+from django.conf import settings
 from django.utils.translation import gettext as _
 from twisted.internet import defer, reactor
 
@@ -50,13 +53,23 @@ DRAINED = 64 * MEGABYTE
 BODY_PIECE = 256 * 2**10
 # The request line and the headers: room for a search of 4,000 characters in any script.
 MAX_HEAD = 64 * 2**10
+# Megabytes of bodies held at once, from their first byte to the end of the response.
+HELD_FOR_AN_ADDRESS, HELD_IN_ALL = 256, 1024
+# A body up to this size is always taken, so that uploads never shut out chats.
+SMALL_BODY = 64 * 2**10
+
+_EVERYONE = ""
+_held: Counter[str] = Counter()
 
 
 class BoundedRequest(WebRequest):
-    """Refuses an overlarge body as it arrives. daphne would store all of it before Django looks."""
+    """Refuses a body as it arrives, if it is too large or too many others are held.
 
-    received = 0
-    unstored = False
+    daphne would store all of it before Django looks.
+    """
+
+    received = held = 0
+    unstored = crowded = False
     content: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -77,7 +90,11 @@ class BoundedRequest(WebRequest):
         self.received += len(data)
         if self.received > self.limit + DRAINED:
             self.transport.abortConnection()
-        elif self.received <= self.limit and not self.unstored:
+        elif self.received <= self.limit and not (self.unstored or self.crowded):
+            if self.received > SMALL_BODY and not self._hold():
+                self.crowded = True
+                self._discard()
+                return
             with self._storing():
                 super().handleContentChunk(data)
                 self.content.flush()
@@ -87,7 +104,40 @@ class BoundedRequest(WebRequest):
             return self._refuse(413, _("The request is over %d MB.") % (self.limit // MEGABYTE))
         if self.unstored:
             return self._refuse(503, storage.disk_full_message())
+        if self.crowded:
+            return self._refuse(429, _("We are very busy. Please try again in a moment."))
         return super().process()
+
+    def release(self) -> None:
+        if self.held:
+            self._count(-self.held)
+
+    @cached_property
+    def _address(self) -> str:
+        forwarded = self.requestHeaders.getRawHeaders(b"X-Forwarded-For", [])
+        return addresses.of_peer(self.client.host, b",".join(forwarded).decode("latin-1"))
+
+    def _hold(self) -> bool:
+        """Counts what has arrived, and tells whether there is room for it."""
+        self._count(self.received - self.held)
+        if settings.CHATBOT_RATE_LIMITS and _held[self._address] > HELD_FOR_AN_ADDRESS * MEGABYTE:
+            return False
+        return _held[_EVERYONE] <= HELD_IN_ALL * MEGABYTE
+
+    def _count(self, size: int) -> None:
+        self.held += size
+        for holder in (self._address, _EVERYONE):
+            _held[holder] += size
+            if not _held[holder]:
+                del _held[holder]
+
+    def _discard(self) -> None:
+        self.release()
+        file, self.content = self.content, BytesIO()
+        if file:
+            # Closing tries a failed write again.
+            with suppress(OSError):
+                file.close()
 
     @contextmanager
     def _storing(self) -> Iterator[None]:
@@ -96,11 +146,8 @@ class BoundedRequest(WebRequest):
             yield
         except OSError as error:
             logger.warning("A request's body could not be stored: %s", error)
-            file, self.content, self.unstored = self.content, BytesIO(), True
-            if file:
-                # Closing tries the same write again.
-                with suppress(OSError):
-                    file.close()
+            self.unstored = True
+            self._discard()
 
     def _refuse(self, status: int, detail: str) -> Any:
         self.setResponseCode(status)
@@ -121,6 +168,12 @@ class BoundedFactory(HTTPFactory):
 
 
 class GracefulServer(Server):
+    def protocol_disconnected(self, protocol: Any) -> None:
+        """daphne calls this when a request is answered, abandoned or turned into a socket."""
+        if isinstance(protocol, BoundedRequest):
+            protocol.release()
+        super().protocol_disconnected(protocol)
+
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
         if scope["type"] == "http" and protocol.received > MEGABYTE:
             # daphne would read it all into memory. It gets an empty one in its place.

@@ -183,6 +183,10 @@ else:
         DATABASES["default"]["ENGINE"] = "chatbot.config.postgresql"
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 2,
+        # The kernel ends a connection whose packets have gone unacknowledged for 10 seconds.
+        "keepalives_idle": 4,
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 10_000,
         **DATABASES["default"].get("OPTIONS", {}),
         # After `timeout`, the backend looks whether the server is there, and if so waits on. A
         # short `reconnect_timeout` keeps the pool's pauses from growing with the outage.

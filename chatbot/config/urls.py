@@ -13,8 +13,8 @@ urlpatterns = [
     path("", include("chatbot.web.urls")),
     path("api/v1/", include("chatbot.api.urls")),
     path("console/", include("chatbot.console.urls")),
-    path("language", set_language, name="set_language"),
-    path("metrics", metrics, name="metrics"),
+    path("language", throttled(set_language), name="set_language"),
+    path("metrics", throttled(metrics), name="metrics"),
     path("demo/", include(demo)),
     path("admin/", admin.site.urls),
 ]

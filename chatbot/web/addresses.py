@@ -9,15 +9,15 @@ from django.http import HttpRequest
 
 
 def of_request(request: HttpRequest) -> str:
-    return _address(request.META.get("REMOTE_ADDR", ""), request.headers.get("X-Forwarded-For", ""))
+    return of_peer(request.META.get("REMOTE_ADDR", ""), request.headers.get("X-Forwarded-For", ""))
 
 
 def of_socket(scope: Mapping[str, Any]) -> str:
     forwarded = (value for name, value in scope["headers"] if name == b"x-forwarded-for")
-    return _address((scope.get("client") or [""])[0], b",".join(forwarded).decode("latin-1"))
+    return of_peer((scope.get("client") or [""])[0], b",".join(forwarded).decode("latin-1"))
 
 
-def _address(peer: str, forwarded: str) -> str:
+def of_peer(peer: str, forwarded: str) -> str:
     """The client's address. Only the hops that our own proxies appended are trusted."""
     hops = [*filter(None, map(str.strip, forwarded.split(","))), peer]
     try:

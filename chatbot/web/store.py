@@ -11,6 +11,8 @@ from chatbot.conversations.runtime import store_sync
 from chatbot.store import webhooks
 from chatbot.store.client import FOR_SYNC, StoreError
 from chatbot.store.platforms import connected_platform
+from chatbot.store.platforms.platform import Platform
+from chatbot.web.throttling import throttled
 
 # WooCommerce tries a new webhook with this, unsigned, and reports any status but 200 as an error.
 _PING = re.compile(rb"webhook_id=\d+")
@@ -22,13 +24,21 @@ def webhook(request: HttpRequest) -> HttpResponse:
     platform = connected_platform(FOR_SYNC)
     if platform is None:
         raise Http404
-    if _PING.fullmatch(request.body):
-        return HttpResponse()
-    if not webhooks.is_signed(platform, request.headers, request.body):
-        return JsonResponse({"detail": _("The signature is wrong.")}, status=401)
+    if answer := _answer_if_unsigned(request, platform):
+        return answer
     try:
         webhooks.note_changes(platform, request.headers, request.body)
     except StoreError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     store_sync.start_if_due()
     return HttpResponse()
+
+
+@throttled
+def _answer_if_unsigned(request: HttpRequest, platform: Platform) -> HttpResponse | None:
+    """Only what anyone can cause is throttled, since stores turn off a webhook that is refused."""
+    if _PING.fullmatch(request.body):
+        return HttpResponse()
+    if not webhooks.is_signed(platform, request.headers, request.body):
+        return JsonResponse({"detail": _("The signature is wrong.")}, status=401)
+    return None

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from chatbot.conversations.analytics import metrics
 from chatbot.conversations.errors import RefusedError
 from chatbot.conversations.limits import rates, shares
 from chatbot.web import addresses
 
+T = TypeVar("T")
 
-def throttled(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+
+def throttled(view: Callable[..., T]) -> Callable[..., T | HttpResponse]:
     """A few of an address's requests run at a time, and none once its CPU time is used up."""
 
     @wraps(view)
-    def limited(request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponseBase:
+    def limited(request: HttpRequest, *arguments: Any, **options: Any) -> T | HttpResponse:
         quota = shares.of_address(addresses.of_request(request))
         if quota is None:
             return view(request, *arguments, **options)

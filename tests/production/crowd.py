@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
-from itertools import count, cycle, pairwise
+from itertools import count, cycle, islice, pairwise
 
 import httpx2
 from websockets.exceptions import WebSocketException
@@ -100,6 +100,48 @@ class Shopper(Customer):
         assert any(self.order in request and "JD0146" in request for request in asked)
 
 
+class Clicker(Customer):
+    """Before each later turn, clicks a line of their basket: first to add it, then to change it."""
+
+    def __init__(self, site):
+        super().__init__(site)
+        self.ids = dict(site.query("SELECT sku, id FROM knowledge_product"))
+        # By SKU, the quantities that a line may have: two where a click's answer was lost.
+        self.possible, self.confirmed = {}, 0
+
+    async def take_turn(self):
+        if turn := len(self.sent):
+            await self.click(f"MUG-{MUGS[turn // 2 % len(MUGS)]}", turn)
+        await super().take_turn()
+
+    async def click(self, sku, turn):
+        """A click has no key, so the page never sends one again. It counts once or not at all."""
+        before = self.possible.get(sku, {0})
+        if turn % 2:
+            frame, after = {"type": "quantity", "quantity": 10 + turn}, {10 + turn}
+        else:
+            frame, after = {"type": "add"}, {quantity + 1 for quantity in before}
+        self.possible[sku] = before | after
+        try:
+            await self.send(product=self.ids[sku], **frame)
+            # Frames are handled in order, so the pong says that the click is stored.
+            await self.send(type="ping")
+            assert (await self.next("pong", "error"))["type"] == "pong"
+        except (OSError, WebSocketException):
+            self.connection = None
+        else:
+            self.possible[sku] = after
+            self.confirmed += 1
+
+    def check(self):
+        super().check()
+        lines = self.site.api.read(self.conversation)["basket"]["lines"]
+        stored = {line["sku"]: line["quantity"] for line in lines}
+        assert self.confirmed
+        for sku in stored | self.possible:
+            assert stored.get(sku, 0) in self.possible[sku]
+
+
 async def deliver(site, id_, topic="product.updated"):
     """Sends a webhook until either process takes it."""
     body, headers = site.store.webhook(id_, topic)
@@ -125,7 +167,8 @@ async def reprice(site, done):
 @asynccontextmanager
 async def talking(site, size=8):
     """Live load and changing prices around the block, then two more turns each. All is checked."""
-    crowd, done = [(Shopper if n % 2 else Customer)(site) for n in range(size)], asyncio.Event()
+    kinds = islice(cycle([Customer, Shopper, Clicker, Shopper]), size)
+    crowd, done = [kind(site) for kind in kinds], asyncio.Event()
 
     async def talk(customer):
         while not done.is_set():

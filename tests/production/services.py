@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -74,6 +75,22 @@ class Postgres(Service):
     @property
     def url(self):
         return f"postgres://tests@127.0.0.1:{self.port}/postgres"
+
+    @contextmanager
+    def frozen(self):
+        """Its sockets stay open, and nothing answers."""
+        server = psutil.Process(self.process.pid)
+        server.suspend()
+        children = server.children()
+        try:
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.suspend()
+            yield
+        finally:
+            for process in [*children, server]:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def set_up(self):
         if self.user:

@@ -6,6 +6,7 @@ from asyncio import to_thread
 
 import pytest
 import redis
+from websockets.exceptions import ConnectionClosed
 
 from tests.production.crowd import deliver, talking
 from tests.production.site import PRODUCTS, SUMMARY
@@ -108,6 +109,23 @@ async def test_while_postgresql_is_stopped_every_request_is_told_so(site):
         await to_thread(site.postgres.start)
     assert "Connection refused" in failed.stderr
     assert "Traceback" not in failed.stderr
+    await to_thread(eventually, lambda: all(status(path) == 200 for path in paths))
+
+
+async def test_while_postgresql_is_frozen_every_request_is_told_so(site):
+    def status(path):
+        return site.api.get(site.webs[0].url + path).status_code
+
+    paths = ["/healthz", "/api/v1/search?q=mug", "/metrics", "/"]
+    async with talking(site) as crowd:
+        await turns_pass(crowd, 1)
+        tab = await Socket().open(site.webs[1])
+        with site.postgres.frozen():
+            await to_thread(eventually, lambda: status("/healthz") == 503)
+            statuses = await asyncio.gather(*(to_thread(status, each) for each in paths * 8))
+            with pytest.raises(ConnectionClosed, match="4013"):
+                await tab.ask("Hello")
+        assert set(statuses) == {503}
     await to_thread(eventually, lambda: all(status(path) == 200 for path in paths))
 
 

@@ -5,16 +5,23 @@ import os
 import resource
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock, Timeout
 from PIL import Image
+from websockets.exceptions import ConnectionClosed
 
-from tests.support.clients import Api, eventually
+from tests.support.clients import Api, Socket, eventually
+from tests.support.model_server import Calls, ModelServer
 from tests.support.server import MANAGE, Server
+from tests.support.stores.woocommerce import WooStore
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has prlimit.")
 
+IDLE = "contextmode_replies_in_hand 0.0"
 VISITOR = {"Authorization": f"Visitor {'t' * 43}"}
 
 
@@ -28,6 +35,18 @@ def shop(tmp_path_factory):
 def api(shop):
     with Api(shop) as api:
         yield api
+
+
+@pytest.fixture(scope="module")
+def selling(tmp_path_factory):
+    """A server with a model, and a store that sells one mug."""
+    with ModelServer() as model, WooStore() as store:
+        store.put(1, "Mug", sku="MUG")
+        environment = {**model.environment, **store.environment, "DATABASE_URL": ""}
+        with Server(tmp_path_factory.mktemp("selling"), environment=environment) as server:
+            server.run("sync_store")
+            with Api(server) as api:
+                yield SimpleNamespace(server=server, api=api, model=model, store=store)
 
 
 @contextmanager
@@ -61,6 +80,82 @@ def test_health_and_the_api_name_the_cause_until_there_is_room(shop, api):
     eventually(lambda: health() == (200, "ok"))
     api.say(chat, "Hello", key="1")
     assert [message["source"] for message in api.read(chat)["messages"]] == ["customer", "bot"]
+
+
+def quantities(api, chat):
+    return [line["quantity"] for line in (api.read(chat)["basket"] or {"lines": []})["lines"]]
+
+
+async def test_a_tools_change_to_the_basket_is_stored_with_its_reply_or_not_at_all(selling):
+    def script(request):
+        if request["messages"][-1]["role"] == "user":
+            return Calls(("update_basket", {"items": [{"product": "MUG", "quantity": 2}]}))
+        called.set()
+        return [go_on, "Done."]
+
+    called, go_on = threading.Event(), threading.Event()
+    selling.model.reply(script, model="chat")
+    tab = await Socket().open(selling.server)
+    await tab.send(type="send", key="1", text="Two mugs, please")
+    while not tab.messages:
+        await tab.next("sync")
+    eventually(called.is_set)
+    with full(selling.server):
+        go_on.set()
+        # The reply has tried to store itself once the process has none in hand.
+        eventually(lambda: IDLE in selling.api.get(f"{selling.server.url}/metrics").text)
+        assert quantities(selling.api, tab.conversation) == []
+        assert len(selling.api.read(tab.conversation)["messages"]) == 1
+
+    state = selling.api.settled(tab.conversation)
+    assert [message["text"] for message in state["messages"]] == ["Two mugs, please", "Done."]
+    assert quantities(selling.api, tab.conversation) == [2]
+
+
+async def test_a_click_that_cannot_be_stored_closes_the_socket_and_does_not_count(selling):
+    selling.model.reply("Hello.", model="chat")
+    mug = int(selling.server.shell("print(Product.objects.get().pk)"))
+    tab = await Socket().open(selling.server)
+    await tab.ask("Hi")
+    with full(selling.server):
+        await tab.send(type="add", product=mug)
+        with pytest.raises(ConnectionClosed, match="4013"):
+            await tab.next("error")
+
+    await (await tab.open(selling.server)).send(type="add", product=mug)
+    assert [line["quantity"] for line in (await tab.next("sync"))["basket"]["lines"]] == [1]
+
+
+def test_a_webhook_is_refused_and_a_sync_that_was_cut_short_is_taken_up_again(selling):
+    def deliver():
+        body, headers = selling.store.webhook(1)
+        url = f"{selling.server.url}/store/webhook"
+        return selling.api.post(url, content=body, headers=headers).status_code
+
+    def price():
+        return float(selling.api.get("/search?q=mug").json()["products"][0]["price"])
+
+    def hold(request):
+        asked.set()
+        go_on.wait(60)
+
+    asked, go_on = threading.Event(), threading.Event()
+    selling.store.put(1, "Mug", "12", sku="MUG")
+    selling.store.intercept = hold
+    assert deliver() == 200
+    eventually(asked.is_set)
+    with full(selling.server):
+        go_on.set()
+        assert deliver() == 503
+        eventually(lambda: sync_has_ended(selling.server))
+        assert price() == 10
+    eventually(lambda: price() == 12)
+
+
+def sync_has_ended(server):
+    with suppress(Timeout), FileLock(server.data_dir / "sync.lock", blocking=False):
+        return True
+    return False
 
 
 @pytest.mark.parametrize("side", [20, 1200], ids=["in memory", "in a temporary file"])

@@ -73,19 +73,29 @@ async def test_a_download_is_streamed_whole_and_has_a_limit_of_its_own(limited):
     assert [base64.b64decode(each["jpeg"]) for each in chat["images"]] == [kept.content]
 
 
-@pytest.mark.parametrize("path", ["/", "/embed", "/demo/", "/demo/cart/", "/admin/login/"])
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        *(("GET", path, 200) for path in ("/", "/embed", "/demo/", "/demo/cart/", "/admin/login/")),
+        ("GET", "/metrics", 401),
+        ("POST", "/language", 302),
+        ("POST", "/store/webhook", 401),
+    ],
+)
 def test_an_address_that_has_used_its_cpu_time_is_refused_alone(
-    client, demo, settings, monkeypatch, path
+    client, demo, settings, monkeypatch, method, path, status
 ):
-    def get():
-        return client.get(path, REMOTE_ADDR="192.0.2.1").status_code
+    def send(address):
+        return client.generic(method, path, headers={"Accept": "*/*"}, REMOTE_ADDR=address)
 
     settings.CHATBOT_RATE_LIMITS = True
+    if path == "/store/webhook":
+        settings.CHATBOT_STORE = "woocommerce"
     monkeypatch.setattr(shares, "_quotas", {})
     monkeypatch.setattr(shares, "BURST", 0)
     monkeypatch.setattr(shares, "REFILL", 1e-6)
-    assert [get(), get()] == [200, 429]
-    assert client.get(path, REMOTE_ADDR="192.0.2.2").status_code == 200
+    addresses = ["192.0.2.1", "192.0.2.1", "192.0.2.2"]
+    assert [send(address).status_code for address in addresses] == [status, 429, status]
 
 
 @pytest.mark.django_db
