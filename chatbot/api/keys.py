@@ -8,9 +8,8 @@ from ninja.security import HttpBearer
 
 from chatbot.api.bodies import require_few_values
 from chatbot.api.models import ApiKey
-from chatbot.conversations.limits import rates, shares
+from chatbot.conversations.limits import addresses, rates, shares
 from chatbot.conversations.runtime.threads import in_database
-from chatbot.web import addresses
 
 
 def create_key(name: str) -> str:

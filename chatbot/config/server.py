@@ -24,11 +24,10 @@ from twisted.internet import defer, reactor
 
 from chatbot.config import garbage
 from chatbot.config.asgi import application, start_sweeper
-from chatbot.conversations.limits import shares
+from chatbot.conversations.limits import addresses, shares
 from chatbot.conversations.runtime import storage
 from chatbot.conversations.runtime.runner import runner
 from chatbot.store import client as store_client
-from chatbot.web import addresses
 
 logger = logging.getLogger(__name__)
 

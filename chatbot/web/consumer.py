@@ -16,13 +16,13 @@ from django.utils.translation import gettext as _
 from chatbot.conversations import lifecycle
 from chatbot.conversations.analytics import metrics, ratings
 from chatbot.conversations.errors import Cause, RefusedError
-from chatbot.conversations.limits import order_tries, rates, shares
+from chatbot.conversations.limits import addresses, order_tries, rates, shares
 from chatbot.conversations.privacy.identity import Visitor
 from chatbot.conversations.runtime.runner import runner
 from chatbot.conversations.runtime.threads import in_database
 from chatbot.conversations.turn import accept
 from chatbot.languages import LOCALES
-from chatbot.web import addresses, basket, frames
+from chatbot.web import basket, frames
 from chatbot.web.admission import Admission
 from chatbot.web.feed import Feed
 from chatbot.web.origins import comes_from_our_page

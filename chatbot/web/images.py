@@ -10,10 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from chatbot.conversations import images
 from chatbot.conversations.errors import Cause, RefusedError
-from chatbot.conversations.limits import rates
+from chatbot.conversations.limits import addresses, rates
 from chatbot.conversations.models import Image
 from chatbot.conversations.privacy.identity import Visitor
-from chatbot.web import addresses
 from chatbot.web.throttling import throttled
 from chatbot.web.visitors import visitor_view
 

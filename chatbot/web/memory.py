@@ -7,11 +7,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpRe
 from django.views.decorators.http import require_http_methods, require_safe
 
 from chatbot.conversations import corrections, lifecycle
-from chatbot.conversations.limits import rates
+from chatbot.conversations.limits import addresses, rates
 from chatbot.conversations.privacy import erasure
 from chatbot.conversations.privacy.download import export_response
 from chatbot.conversations.privacy.identity import Visitor
-from chatbot.web import addresses
 from chatbot.web.throttling import throttled
 from chatbot.web.visitors import visitor_view
 from contextmode.core.messages import Source

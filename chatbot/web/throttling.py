@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from chatbot.conversations.analytics import metrics
 from chatbot.conversations.errors import RefusedError
-from chatbot.conversations.limits import rates, shares
-from chatbot.web import addresses
+from chatbot.conversations.limits import addresses, rates, shares
 
 T = TypeVar("T")
 

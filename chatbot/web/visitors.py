@@ -9,9 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from chatbot.conversations.errors import RefusedError
-from chatbot.conversations.limits import rates
+from chatbot.conversations.limits import addresses, rates
 from chatbot.conversations.privacy.identity import Visitor
-from chatbot.web import addresses
 from chatbot.web.throttling import refused
 
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from chatbot.web import addresses
+from chatbot.conversations.limits import addresses
 from tests.support.clients import Socket
 from tests.support.model_server import ModelServer
 from tests.support.server import Server
