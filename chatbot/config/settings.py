@@ -149,7 +149,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 # By the pair, so that a stranger cannot lock staff out from elsewhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "chatbot.web.addresses.of_request"
+AXES_CLIENT_IP_CALLABLE = "chatbot.conversations.limits.addresses.of_request"
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
@@ -183,6 +183,10 @@ else:
         DATABASES["default"]["ENGINE"] = "chatbot.config.postgresql"
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 2,
+        # The kernel ends a connection whose packets have gone unacknowledged for 10 seconds.
+        "keepalives_idle": 4,
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 10_000,
         **DATABASES["default"].get("OPTIONS", {}),
         # After `timeout`, the backend looks whether the server is there, and if so waits on. A
         # short `reconnect_timeout` keeps the pool's pauses from growing with the outage.
