@@ -173,8 +173,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
+        # The sweeper makes the checkpoints, so SQLite's own are put off until the log has 40 MB.
         "init_command": (
-            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; "
+            "PRAGMA wal_autocheckpoint=10000"
         ),
     }
 else:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatbot.conversations.models import Conversation, Image
-from chatbot.conversations.runtime import events
+from chatbot.conversations.runtime import events, wal
 from chatbot.shop.models import current_shop
 from contextmode.models import Snapshot
 from contextmode.services import sessions
@@ -18,7 +18,6 @@ from contextmode.services import sessions
 BATCH = 200
 IMAGES_IN_A_STEP = 3
 MAX_PAUSE_SECONDS = 0.2
-CHECKPOINT_MILLISECONDS = 250
 
 
 def conversations_of(customer: str) -> QuerySet[Conversation]:
@@ -38,7 +37,7 @@ def erase(conversations: Iterable[Conversation]) -> None:
             Image.objects.filter(visitor=conversation.visitor, message=None).delete()
             events.announce(conversation)
     if conversations:
-        transaction.on_commit(truncate_wal)
+        transaction.on_commit(wal.truncate)
 
 
 def _delete_in_steps(rows: QuerySet[Any], step: int) -> None:
@@ -48,23 +47,6 @@ def _delete_in_steps(rows: QuerySet[Any], step: int) -> None:
         rows.model.objects.filter(pk__in=ids).only("pk").delete()
         if len(ids) == step:
             time.sleep(min(time.monotonic() - start, MAX_PAUSE_SECONDS))
-
-
-def truncate_wal() -> None:
-    """Truncates SQLite's write-ahead log, which still holds copies of deleted rows.
-
-    All writers wait while this waits for a reader, such as a backup. So it soon gives up, and
-    maintenance tries again each minute.
-    """
-    if connection.vendor != "sqlite":
-        return
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {CHECKPOINT_MILLISECONDS}")
-        try:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def delete_past_retention() -> bool:

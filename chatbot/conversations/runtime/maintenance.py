@@ -10,7 +10,7 @@ from chatbot.conversations.analytics import tallies
 from chatbot.conversations.handoff import alerts, takeover
 from chatbot.conversations.models import Conversation
 from chatbot.conversations.privacy import erasure
-from chatbot.conversations.runtime import store_sync
+from chatbot.conversations.runtime import store_sync, wal
 from contextmode.services import sessions
 
 EVERY = timedelta(minutes=1)
@@ -29,7 +29,7 @@ def run() -> None:
         deadline = time.monotonic() + SECONDS_FOR_A_CHORE
         while batch() and time.monotonic() < deadline:
             time.sleep(PAUSE_SECONDS)
-    transaction.on_commit(erasure.truncate_wal)
+    transaction.on_commit(wal.truncate)
 
 
 @transaction.atomic

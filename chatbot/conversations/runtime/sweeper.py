@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from chatbot.conversations.models import Conversation
-from chatbot.conversations.runtime import cache, events, jobs, maintenance, pubsub, store_sync
+from chatbot.conversations.runtime import cache, events, jobs, maintenance, pubsub, store_sync, wal
 from chatbot.conversations.runtime.runner import runner
 from chatbot.conversations.runtime.supervisor import supervise
 from chatbot.conversations.runtime.threads import in_database
@@ -42,6 +42,7 @@ async def sweep() -> None:
     for visitor, conversation_id, last_seq in await in_database(_recently_changed):
         events.catch_up(visitor, conversation_id, last_seq)
     await in_database(cache.evict_erased)
+    await in_database(wal.checkpoint)
 
 
 def _overdue(due_at: str, by: timedelta) -> list[UUID]:

@@ -1,3 +1,4 @@
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -36,6 +37,9 @@ class Command(BaseCommand):
                 load_demo()
             password = create_first_login()
         warm_up()
+        if settings.CHATBOT_MODEL:
+            # Takes a second, which the first customer would wait.
+            import_module("chatbot.llm.connection")
 
         name = EVERY_ADDRESS.get(host, host)
         name = f"[{name}]" if ":" in name else name
