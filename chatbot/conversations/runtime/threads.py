@@ -1,13 +1,15 @@
 """Lets the event loop use the database, without queueing behind Django's one shared thread."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 from chatbot.conversations.limits import shares
 from contextmode.services import revisions
@@ -16,8 +18,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 THREADS = 8
+# Seconds that work waits for the first thread, before another takes it.
+MAX_WAIT = 0.02
 
-_pool = ThreadPoolExecutor(THREADS, "database")
+_first, _others = ThreadPoolExecutor(1, "database"), ThreadPoolExecutor(THREADS - 1, "database")
 _on_callers_thread = ContextVar("on_callers_thread", default=False)
 
 
@@ -29,7 +33,22 @@ async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     if _on_callers_thread.get():
         return await sync_to_async(work)(*args, **kwargs)
     async with shares.database_thread():
-        return await sync_to_async(run, thread_sensitive=False, executor=_pool)()
+        return await _in_thread(partial(copy_context().run, run))
+
+
+async def _in_thread(run: Callable[[], T]) -> T:
+    """Prefers one thread on SQLite, where several only contend for the GIL and the write lock."""
+    if connection.vendor == "sqlite":
+        queued = _first.submit(run)
+        result = asyncio.wrap_future(queued)
+        try:
+            await asyncio.wait([result], timeout=MAX_WAIT)
+        except asyncio.CancelledError:
+            result.cancel()
+            raise
+        if not queued.cancel():
+            return await result
+    return await asyncio.wrap_future(_others.submit(run))
 
 
 @contextmanager
