@@ -6,6 +6,7 @@ from timeit import repeat
 
 import django
 from django.core.management import call_command
+from django.db import transaction
 
 RUNS = 500
 
@@ -17,7 +18,8 @@ def microseconds(run: object) -> float:
 def main() -> None:
     from chatbot.conversations import queries
     from chatbot.conversations.lifecycle import open_conversation
-    from contextmode.models.statements import compiled, update
+    from chatbot.conversations.models import ModelCall
+    from contextmode.models.statements import compiled, insert, update
     from contextmode.services import queries as library
 
     chat = open_conversation("api")
@@ -29,6 +31,11 @@ def main() -> None:
             plain = microseconds(lambda s=statement, g=given: list(s.build(*g)))
             fast = microseconds(lambda s=statement, g=given: s(*g))
             print(f"{name:<20} ORM {plain:5.0f} µs   compiled {fast:4.0f} µs")
+    call = {"prompt_tokens": 1, "completion_tokens": 1, "estimated": False, "duration_ms": 1}
+    with transaction.atomic():
+        plain = microseconds(lambda: ModelCall(**call).save())
+        fast = microseconds(lambda: insert(ModelCall(**call)))
+    print(f"{'insert':<20} ORM {plain:5.0f} µs   compiled {fast:4.0f} µs")
     plain = microseconds(lambda: chat.save(update_fields=["agent"]))
     fast = microseconds(lambda: update(chat, "agent"))
     print(f"{'update':<20} ORM {plain:5.0f} µs   compiled {fast:4.0f} µs")

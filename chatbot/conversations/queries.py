@@ -14,7 +14,11 @@ from contextmode.models.statements import columns, compiled, instance, update
 from contextmode.services.sessions import SessionGoneError, lock
 
 # What a page shows of its conversation, and of a message.
-_SHOWN = ("pk", "reply_due_at", "holder_id", "waiting_since", "unattended", "solved", "basket")
+# `from_db` takes the fields in the model's order.
+_SHOWN = (
+    *("session_id", "basket", "waiting_since", "unattended", "holder_id"),
+    *("reply_due_at", "solved"),
+)
 _SHOWN_OF_A_MESSAGE = (
     *("seq", "source", "text", "key", "created_at", "image"),
     *("reply__stopped", "reply__cards", "reply__sources", "reply__helpful"),
@@ -50,7 +54,7 @@ def open_conversation_of(visitor_key: str) -> Conversation | None:
 
 
 class ShownChat(NamedTuple):
-    # Only the fields that a page shows are loaded, so it must not be saved.
+    # The fields that a page does not show are deferred.
     conversation: Conversation
     last_seq: int
     answered_seq: int
@@ -65,7 +69,7 @@ def chat_to_show(visitor_key: str, after: int, through: int) -> ShownChat | None
     width = len(_SHOWN) + 2
     *own, last_seq, answered_seq = rows[0][:width]
     messages = (dict(zip(_SHOWN_OF_A_MESSAGE, row[width:], strict=True)) for row in rows)
-    conversation = Conversation(**dict(zip(_SHOWN, own, strict=True)))
+    conversation = Conversation.from_db(None, _SHOWN, own)
     return ShownChat(conversation, last_seq, answered_seq, [m for m in messages if m["seq"]])
 
 

@@ -77,7 +77,7 @@ def _chat_to_edit(visitor: Visitor, row_id: int, ids_in: Callable[[Session], set
     """An edit is stored in a chat, but none is opened for a row that the visitor does not have."""
     if not lifecycle.current_chat(visitor) and row_id not in ids_in(_session_of(visitor)):
         raise corrections.changed_meanwhile()
-    return lifecycle.current_or_new_chat(visitor, reader_language()).pk
+    return lifecycle.current_or_new_chat(visitor, reader_language()).session_id
 
 
 def _fact_ids(session: Session) -> set[object]:

@@ -39,7 +39,8 @@ class Kind(Enum):
     STATEMENT = auto()
 
 
-@dataclass(frozen=True, eq=False)
+# Not frozen, which would make the hundred pieces of each prompt five times as slow to create.
+@dataclass(eq=False, slots=True)
 class Piece:
     """A part of a prompt that stays or goes as one."""
 

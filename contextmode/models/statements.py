@@ -73,6 +73,22 @@ def instance(model: type[M], row: list[Any]) -> M:
     return model.from_db(router.db_for_read(model), columns(model), row)
 
 
+def insert(*rows: M) -> list[M]:
+    """As `bulk_create`, to which it leaves all but the usual case of one row."""
+    if not rows:
+        return []
+    row, model = rows[0], type(rows[0])
+    connection = connections[router.db_for_write(model, instance=row)]
+    if len(rows) > 1 or not connection.features.can_return_columns_from_insert:
+        return model._base_manager.bulk_create(rows)
+    sql, fields = _insert(model, connection.alias)
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [f.get_db_prep_save(f.pre_save(row, True), connection) for f in fields])
+        [[row.pk]] = cursor.fetchall()
+    row._state.adding, row._state.db = False, connection.alias
+    return [row]
+
+
 def update(row: Model, *names: str) -> None:
     """As `save(update_fields=names)`, without its signals."""
     connection = connections[router.db_for_write(type(row), instance=row)]
@@ -92,6 +108,15 @@ def increment(model: type[Model], pk: object, name: str, by: int | Decimal = 1) 
     with connection.cursor() as cursor:
         cursor.execute(sql, [by, _adapted(pk, connection)])
         return bool(cursor.rowcount)
+
+
+@cache
+def _insert(model: type[Model], alias: str) -> tuple[str, list[Any]]:
+    quote, options = connections[alias].ops.quote_name, model._meta
+    fields: list[Any] = [f for f in options.concrete_fields if f is not options.auto_field]
+    names, values = ", ".join(quote(f.column) for f in fields), ", ".join(["%s"] * len(fields))
+    table, key = quote(options.db_table), quote(str(options.pk.column))
+    return f"INSERT INTO {table} ({names}) VALUES ({values}) RETURNING {key}", fields
 
 
 @cache

@@ -12,8 +12,8 @@ from contextmode.core.language import detect_language
 from contextmode.core.messages import Source
 from contextmode.core.note_taking import NewNote, customer_statement, staff_statement
 from contextmode.core.tokens import MESSAGE_OVERHEAD, estimate_tokens
-from contextmode.models import Conflict, Hunch, Message, Note, Observation, Session
-from contextmode.models.statements import update
+from contextmode.models import Conflict, Hunch, Message, Note, Session
+from contextmode.models.statements import insert, update
 from contextmode.services.facts import observations_in
 from contextmode.services.gist import renew_gist
 from contextmode.services.reading import Reader
@@ -99,7 +99,7 @@ def _from_the_shop(entry: Entry) -> Reading:
 
 def store(session: Session, readings: Sequence[Reading]) -> list[Message]:
     """Stores what `read` gave in a session that the caller is `writing`."""
-    messages = Message.objects.bulk_create([_next_message(session, r.entry) for r in readings])
+    messages = insert(*(_next_message(session, reading.entry) for reading in readings))
     session.may_have_notes |= any(reading.statement for reading in readings)
     update(session, *_ADVANCED)
     observations, conflicts, marked, notes = [], [], [], []
@@ -110,10 +110,8 @@ def store(session: Session, readings: Sequence[Reading]) -> list[Message]:
             marked.append(Hunch(message=message, session=session, slots=reading.missed))
         if reading.statement:
             notes.append(_note(reading.statement, message))
-    Observation.objects.bulk_create(observations)
-    Conflict.objects.bulk_create(conflicts)
-    Hunch.objects.bulk_create(marked)
-    Note.objects.bulk_create(notes)
+    for rows in (observations, conflicts, marked, notes):
+        insert(*rows)
     if observations:
         renew_gist(session)
     return messages

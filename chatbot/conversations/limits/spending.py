@@ -14,7 +14,7 @@ from chatbot.conversations.analytics import metrics
 from chatbot.conversations.models import ModelCall, Spending
 from chatbot.conversations.queries import spending_on
 from chatbot.shop.models import current_shop
-from contextmode.models.statements import increment
+from contextmode.models.statements import increment, insert
 from contextmode.services.sessions import SessionGoneError, lock
 
 
@@ -29,7 +29,7 @@ def record(call: Call, conversation_id: UUID | None = None, asked_seq: int = 0) 
             with suppress(SessionGoneError):
                 lock(conversation_id)
                 row.conversation_id = conversation_id
-        row.save(force_insert=True)
+        insert(row)
         if cost:
             _add_to_today(cost)
     metrics.count_call(call)

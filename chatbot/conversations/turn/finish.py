@@ -26,6 +26,7 @@ from contextmode.core.assembly import Prompt
 from contextmode.core.messages import Source
 from contextmode.core.receipt import Place, Reason
 from contextmode.models import Session
+from contextmode.models.statements import insert
 from contextmode.services.contexts import store_snapshot
 from contextmode.services.transcript import Entry, append
 
@@ -93,7 +94,7 @@ def _store(
         _keep_policies(conversation, briefing, reply)
         _measure(reply, briefing.prompt, lease.conversation.session.tokens)
         store_snapshot(session, briefing.prompt, trace.request, message, trace.steps)
-    reply.save(force_insert=True)
+    insert(reply)
     return reply
 
 

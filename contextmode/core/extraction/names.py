@@ -21,10 +21,6 @@ _NOUNS = lexicon.groups("corrections", "nouns")
 _LOOSE_NOUNS = set(lexicon.words("corrections", "loose_nouns"))
 _ANOTHERS = lexicon.pattern("corrections", "anothers", r"{}\Z")
 
-# A set of nouns is made for each prompt.
-_folded = lru_cache(maxsize=1024)(fold)
-_pattern_for = lru_cache(maxsize=8)(keyword_pattern)
-
 
 @dataclass(frozen=True)
 class Name:
@@ -40,17 +36,24 @@ class Nouns:
     """What people call the slots. One that the language files lack goes by its labels."""
 
     def __init__(self, slots: Iterable[Slot]) -> None:
-        self._slots: dict[str, set[str]] = defaultdict(set)
-        for slot in slots:
-            # A slot that is always sent follows the talk: "wrong product" corrects nothing.
-            for noun in () if slot.always else _NOUNS.get(slot.name, slot.labels.values()):
-                self._slots[_folded(noun.strip())].add(slot.name)
-        self._pattern = _pattern_for(tuple(self._slots))
+        # A slot that is always sent follows the talk: "wrong product" corrects nothing.
+        labels = tuple((slot.name, *slot.labels.values()) for slot in slots if not slot.always)
+        self._slots, self._pattern = _by_noun(labels)
 
     def find(self, lower: str) -> Iterator[Name]:
         for noun in self._pattern.finditer(lower):
             if not _ANOTHERS.search(lower, max(noun.start() - 30, 0), noun.start()):
                 yield Name(frozenset(self._slots[noun[0]]), *noun.span(), noun[0] in _LOOSE_NOUNS)
+
+
+# A set of nouns is made for each prompt.
+@lru_cache(maxsize=8)
+def _by_noun(slots: tuple[tuple[str, ...], ...]) -> tuple[dict[str, set[str]], re.Pattern[str]]:
+    names = defaultdict(set)
+    for name, *labels in slots:
+        for noun in _NOUNS.get(name, labels):
+            names[fold(noun.strip())].add(name)
+    return names, keyword_pattern(names)
 
 
 def quoted_values(lower: str, standing: Mapping[str, str]) -> Iterator[Name]:

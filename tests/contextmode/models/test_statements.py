@@ -8,8 +8,8 @@ from django.db import connections
 from django.utils.connection import ConnectionDoesNotExist
 
 from chatbot.conversations import queries as product_queries
-from contextmode.models import Session
-from contextmode.models.statements import columns, compiled, increment, instance, update
+from contextmode.models import Session, Snapshot
+from contextmode.models.statements import columns, compiled, increment, insert, instance, update
 from contextmode.services import queries
 from tests.support.talk import Talk
 
@@ -47,6 +47,17 @@ def test_a_row_is_loaded_updated_and_incremented_as_a_model_would_be(db):
     assert stored == ("bob", "", session.created_at, 1)
 
 
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_rows_are_inserted_as_the_orm_would_insert_them(db, count):
+    session = Session.objects.create()
+    fields = {"session": session, "asked_seq": 1, "request": {"b": "'%s", "a": 1}, "receipt": {}}
+    rows = insert(*(Snapshot(**fields) for _ in range(count)))
+
+    stored = Snapshot.objects.order_by("pk").values_list("pk", "request", "created_at")
+    assert list(stored) == [(row.pk, row.request, row.created_at) for row in rows]
+    assert [row._state.adding for row in rows] == [False] * count
+
+
 def test_each_thread_uses_its_own_connection(transactional_db):
     def read():
         try:
@@ -62,6 +73,7 @@ def test_each_thread_uses_its_own_connection(transactional_db):
     "run",
     [
         queries.revision_tokens,
+        lambda: insert(Snapshot()),
         lambda: update(Session(), "gist"),
         lambda: increment(Session, uuid4(), "version"),
     ],
