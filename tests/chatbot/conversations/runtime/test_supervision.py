@@ -40,3 +40,10 @@ def test_the_sweeper_outlives_a_listener_that_cannot_start(tmp_path):
         assert len(api.settled(chat)["messages"]) == 2
         health = eventually(lambda: api.get(f"{server.url}/healthz").json().get("failing"))
     assert health == ["Redis listener"]
+
+
+def test_the_sweeper_copies_sqlites_log_into_the_database(tmp_path):
+    with Server(tmp_path) as server, Api(server) as api:
+        api.start(customer="only-in-the-log-so-far")
+
+        assert eventually(lambda: b"only-in-the-log" in (tmp_path / "db.sqlite3").read_bytes())
