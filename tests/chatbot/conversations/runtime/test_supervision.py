@@ -43,7 +43,8 @@ def test_the_sweeper_outlives_a_listener_that_cannot_start(tmp_path):
 
 
 def test_the_sweeper_copies_sqlites_log_into_the_database(tmp_path):
-    with Server(tmp_path) as server, Api(server) as api:
+    with Server(tmp_path, environment={"DATABASE_URL": ""}) as server, Api(server) as api:
         api.start(customer="only-in-the-log-so-far")
 
-        assert eventually(lambda: b"only-in-the-log" in (tmp_path / "db.sqlite3").read_bytes())
+        database = server.data_dir / "db.sqlite3"
+        assert eventually(lambda: b"only-in-the-log" in database.read_bytes())
