@@ -36,7 +36,7 @@ def import_products(
     """Add and update these products, and return what changed. Call it outside any transaction.
 
     With `hide_missing`, every other product is hidden until an import has it again.
-    After a `ImportRefusedError` nothing has changed, as against a `PartlySavedError`.
+    After an `ImportRefusedError` nothing has changed, as against a `PartlySavedError`.
     """
     numbered = (replace(product, number=n) for n, product in enumerate(products, 1))
     notes: list[str] = []
