@@ -18,10 +18,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 THREADS = 8
-# Seconds that work waits for the first thread, before another takes it.
+# Seconds that work on SQLite waits for its preferred thread, before the pool takes it.
 MAX_WAIT = 0.02
 
-_first, _others = ThreadPoolExecutor(1, "database"), ThreadPoolExecutor(THREADS - 1, "database")
+_preferred, _pool = ThreadPoolExecutor(1, "database"), ThreadPoolExecutor(THREADS, "database")
 _on_callers_thread = ContextVar("on_callers_thread", default=False)
 
 
@@ -39,7 +39,7 @@ async def in_database(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
 async def _in_thread(run: Callable[[], T]) -> T:
     """Prefers one thread on SQLite, where several only contend for the GIL and the write lock."""
     if connection.vendor == "sqlite":
-        queued = _first.submit(run)
+        queued = _preferred.submit(run)
         result = asyncio.wrap_future(queued)
         try:
             await asyncio.wait([result], timeout=MAX_WAIT)
@@ -48,7 +48,7 @@ async def _in_thread(run: Callable[[], T]) -> T:
             raise
         if not queued.cancel():
             return await result
-    return await asyncio.wrap_future(_others.submit(run))
+    return await asyncio.wrap_future(_pool.submit(run))
 
 
 @contextmanager
